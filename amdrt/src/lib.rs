@@ -10,7 +10,7 @@
 //! | hold data | [`DeviceBuffer`], [`View`], [`ViewMut`], [`PinnedBuffer`], [`Pool`] |
 //! | run your own HIP C++ | [`Source`], [`Module`], [`Kernel`], [`LaunchConfig`] |
 //! | compile ahead of time, and see what kernels use | [`build`], [`Binary`], [`inspect`] |
-//! | repeat work cheaply | [`Graph`] |
+//! | repeat work cheaply | [`Graph`], [`Capture`] |
 //! | see where the time goes | [`TraceRange`] |
 //! | write a library | [`interop`] |
 //!
@@ -63,7 +63,7 @@ pub use code::{Binary, Source, Target, build, inspect};
 pub use device::diagnosis;
 pub use device::{Backend, Device, Properties};
 pub use error::{Error, ErrorKind, Result};
-pub use graph::Graph;
+pub use graph::{Capture, Graph};
 #[cfg(feature = "half")]
 pub use half::{bf16, f16};
 pub use kernel::{
@@ -79,7 +79,7 @@ macro_rules! assert_shareable {
     ($($ty:ty),*) => { $(static_assertions::assert_impl_all!($ty: Send, Sync, std::fmt::Debug);)* };
 }
 assert_shareable!(
-    Device, Stream, Event, Completion, Error, Pool, Graph, Module
+    Device, Stream, Event, Completion, Error, Pool, Graph, Capture, Module
 );
 assert_shareable!(Kernel<()>, DeviceBuffer<u8>, PinnedBuffer<u8>, TraceRange);
 assert_shareable!(View<'static, u8>, ViewMut<'static, u8>);

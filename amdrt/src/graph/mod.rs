@@ -4,6 +4,7 @@
 //! afterwards, so a user's closure never runs while a native stream is capturing, and the same
 //! script can be replayed as plain launches.
 
+mod capture;
 mod native;
 mod recorder;
 mod script;
@@ -12,6 +13,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
+pub use capture::Capture;
 pub(crate) use native::Lane;
 use native::Native;
 pub(crate) use recorder::Recorder;
@@ -63,12 +65,12 @@ impl Graph {
     /// [errors](ErrorKind::Capture). Every branch is joined at the end. Branches overlap only on
     /// CUDA, because ROCm's graphs lose the order between them.
     pub fn capture(stream: &Stream, record: impl FnOnce(&Stream) -> Result<()>) -> Result<Self> {
-        let recorder = Recorder::new(stream.state());
-        let mut capturing = stream.clone();
-        capturing.recorder = Some(recorder.clone());
-        let recorded = record(&capturing);
-        let mut steps = recorder.finish();
-        recorded?;
+        let capture = Capture::new(stream);
+        record(capture.stream())?;
+        capture.finish()
+    }
+
+    fn from_script(stream: &Stream, mut steps: Vec<Step>) -> Result<Self> {
         let driver = stream.state().driver.graphs();
         if driver.is_some_and(|driver| !driver.orders_branches()) {
             steps = chained(&steps, 0).collect();

@@ -38,7 +38,7 @@ impl Recorder {
         }
     }
 
-    pub(super) fn finish(self) -> Vec<Step> {
+    pub(super) fn finish(&self) -> Vec<Step> {
         let draft = lock(&self.draft).take();
         draft.map(|draft| draft.steps).unwrap_or_default()
     }

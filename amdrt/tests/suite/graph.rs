@@ -1,7 +1,7 @@
 //! Capturing graphs and replaying them, with the driver's graphs and as plain launches.
 
 use amdrt::interop::Tracked;
-use amdrt::{Backend, ErrorKind, Graph, PinnedBuffer, Result, Stream};
+use amdrt::{Backend, Capture, ErrorKind, Graph, PinnedBuffer, Result, Stream};
 
 use crate::common::kernels::{WithValue, add, apply, load, mix, mixed, set};
 use crate::common::stall::delay;
@@ -22,6 +22,19 @@ pub fn capture(
 /// Runs `body` with the driver's graphs, then with plain launches.
 pub fn in_both_modes(body: impl Fn(bool) -> Result<()>) -> Result<()> {
     [false, true].into_iter().try_for_each(body)
+}
+
+#[test]
+fn a_dropped_capture_runs_nothing_and_its_stream_refuses_work() -> Result<()> {
+    let stream = stream();
+    let mut buffer = stream.zeros::<u32>(4)?;
+    let capture = Capture::new(&stream);
+    let recording = capture.stream().clone();
+    recording.fill(&mut buffer, 1)?;
+    drop(capture);
+    assert_eq!(kind(recording.fill(&mut buffer, 2)), ErrorKind::Capture);
+    assert_eq!(stream.download(&buffer)?, [0; 4]);
+    Ok(())
 }
 
 #[test]
