@@ -11,6 +11,8 @@ enum Linkage {
     Private,
     External,
     Weak,
+    /// Each module may give it another size, and the largest counts.
+    Common,
     Strong,
 }
 
@@ -29,6 +31,25 @@ impl Item<'_> {
             true => self.has_body,
             false => self.linkage != Linkage::External,
         }
+    }
+
+    /// A variable's size: the product of its type's bits, its vector's lanes and its extents.
+    fn bits(&self) -> u64 {
+        let declaration = self.tokens.iter().take_while(|&&token| token != "=");
+        let mut in_brackets: bool = false;
+        let factors = declaration.filter_map(|&token| {
+            in_brackets = token == "[" || (in_brackets && token != "]");
+            match (in_brackets, token.strip_prefix("0x")) {
+                (true, Some(digits)) => u64::from_str_radix(digits, 16).ok(),
+                (true, None) => token.trim_end_matches('U').parse().ok(),
+                (false, _) => (token
+                    .strip_prefix('.')?
+                    .strip_prefix(['b', 'u', 's', 'f', 'v'])?)
+                .parse()
+                .ok(),
+            }
+        });
+        factors.fold(1, u64::saturating_mul)
     }
 }
 
@@ -73,6 +94,8 @@ fn item<'a>(first: &'a str, rest: &mut impl Iterator<Item = &'a str>) -> Option<
         has_body: false,
     };
     let mut depth: usize = 0;
+    // A pragma between a function's parameters and its body has a semicolon of its own.
+    let mut in_pragma: bool = false;
     for token in std::iter::once(first).chain(rest) {
         item.tokens.push(token);
         match token {
@@ -83,9 +106,12 @@ fn item<'a>(first: &'a str, rest: &mut impl Iterator<Item = &'a str>) -> Option<
             }
             "}" | ")" | "]" => depth = depth.saturating_sub(1),
             _ if depth > 0 => {}
+            ".pragma" => in_pragma = item.is_function,
+            ";" if in_pragma => in_pragma = false,
             ";" => return Some(item),
             ".extern" => item.linkage = Linkage::External,
-            ".weak" | ".common" => item.linkage = Linkage::Weak,
+            ".weak" => item.linkage = Linkage::Weak,
+            ".common" => item.linkage = Linkage::Common,
             ".visible" => item.linkage = Linkage::Strong,
             ".func" | ".entry" => item.is_function = true,
             _ if item.name.is_empty()
@@ -132,24 +158,29 @@ pub fn merge(texts: &[String]) -> Result<String, String> {
 
     // For each name, how many modules have it, and whose definition of it is shared.
     let mut users: HashMap<&str, usize> = HashMap::new();
-    let mut chosen: HashMap<&str, (usize, Linkage)> = HashMap::new();
+    let mut chosen: HashMap<&str, (usize, &Item<'_>)> = HashMap::new();
     for (index, module) in modules.iter().enumerate() {
         let names: HashSet<&str> = module.items.iter().map(|item| item.name).collect();
         names
             .into_iter()
             .for_each(|name| *users.entry(name).or_default() += 1);
         for item in module.items.iter().filter(|item| item.is_definition()) {
-            match (item.linkage, chosen.get(item.name)) {
-                (Linkage::Strong, Some((_, Linkage::Strong))) => {
+            let rival: Option<&Item<'_>> = chosen.get(item.name).map(|&(_, rival)| rival);
+            let wins: bool = match (item.linkage, rival.map(|rival| rival.linkage)) {
+                (Linkage::Strong, Some(Linkage::Strong)) => {
                     return Err(format!(
                         "`{}` is defined more than once in the link",
                         item.name
                     ));
                 }
-                (Linkage::Strong, _) | (Linkage::Weak, None) => {
-                    chosen.insert(item.name, (index, item.linkage));
+                (Linkage::Strong, _) | (Linkage::Weak | Linkage::Common, None) => true,
+                (Linkage::Common, Some(Linkage::Common)) => {
+                    Some(item.bits()) > rival.map(Item::bits)
                 }
-                _ => {}
+                _ => false,
+            };
+            if wins {
+                chosen.insert(item.name, (index, item));
             }
         }
     }
@@ -182,7 +213,7 @@ pub fn merge(texts: &[String]) -> Result<String, String> {
             let is_dropped: bool = item.has_body && !is_own && owner != Some(index);
             for &token in &item.tokens {
                 match token {
-                    "{" if is_dropped => {
+                    "{" | ".pragma" if is_dropped => {
                         part.push(';');
                         break;
                     }
@@ -196,4 +227,35 @@ pub fn merge(texts: &[String]) -> Result<String, String> {
     }
     let head: &str = modules.first().map_or("", |module| &module.head);
     Ok([head, &declarations, &variables, &functions].concat())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::merge;
+
+    fn merged(inputs: &[&str]) -> String {
+        let head = ".version 8.0\n.target sm_80\n.address_size 64\n";
+        let texts: Vec<String> = inputs.iter().map(|text| format!("{head}{text}")).collect();
+        merge(&texts).unwrap()
+    }
+
+    #[test]
+    fn the_largest_of_common_variables_is_kept() {
+        let small = ".common .global .align 128 .b8 table[24];";
+        let large = ".common .global .align 4 .v2 .u32 table[2][0x2];";
+        for inputs in [[small, large], [large, small]] {
+            let text = merged(&inputs);
+            assert!(text.contains(large) && !text.contains(small), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_pragma_before_a_body_does_not_end_the_function() {
+        let function = ".weak .func f() .pragma \"nounroll\"; { ret; }";
+        let text = merged(&[function, function]);
+        assert!(
+            text.ends_with(&format!(".weak .func f() ;\n{function}\n")),
+            "{text}"
+        );
+    }
 }
