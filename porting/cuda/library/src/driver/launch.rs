@@ -6,7 +6,7 @@ use std::ptr::{null_mut, without_provenance_mut};
 use amdrt_hip_sys::hip_full::{dim3, hipFunction_t};
 
 use super::{Bound, function};
-use crate::runtime::bodies::{LaunchAttribute, check_extent, is_cooperative};
+use crate::runtime::bodies::{LaunchAttribute, check_cooperative, check_extent, is_cooperative};
 use crate::status::{Result, Status, get, require};
 use crate::stream::Stream;
 
@@ -113,6 +113,9 @@ unsafe fn launch(
     together: bool,
 ) -> Result {
     shape.check()?;
+    if together {
+        check_cooperative()?;
+    }
     let Shape {
         grid: g,
         block: b,

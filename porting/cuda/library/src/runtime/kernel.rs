@@ -81,6 +81,9 @@ unsafe fn launch(
         ..
     } = config;
     check_extent(grid, block)?;
+    if together {
+        check_cooperative()?;
+    }
     let bytes: c_uint = c_uint::try_from(shared).map_err(|_| Status::INVALID_VALUE)?;
     // SAFETY: the caller's promise.
     unsafe {
@@ -93,10 +96,6 @@ unsafe fn launch(
                 shared,
                 stream.hip()
             )),
-            true if attribute(COOPERATIVE_LAUNCH, current_device()?)? == 0 => {
-                explain("ROCm has no cooperative launch on this device");
-                Err(Status::NOT_SUPPORTED)
-            }
             true => hip!(hipLaunchCooperativeKernel(
                 kernel,
                 grid,
@@ -107,6 +106,15 @@ unsafe fn launch(
             )),
         }
     }
+}
+
+/// Fails unless the current device has cooperative launches.
+pub fn check_cooperative() -> Result {
+    if attribute(COOPERATIVE_LAUNCH, current_device()?)? == 0 {
+        explain("ROCm has no cooperative launch on this device");
+        return Err(Status::NOT_SUPPORTED);
+    }
+    Ok(())
 }
 
 /// Checks a launch's attributes, and tells whether they ask for a cooperative one.
