@@ -3,13 +3,13 @@
 //! HIP pins pageable memory for such a copy, and where it cannot, copies nothing and reports
 //! success. So those rows go through pinned memory of our own, and the call waits, as CUDA allows.
 
-use std::ffi::c_void;
+use std::ffi::{c_int, c_void};
 use std::ptr::copy_nonoverlapping;
 use std::sync::{Mutex, MutexGuard};
 
 use amdrt_hip_sys::hip_full::{hipMemcpyKind, hipMemoryType, hipPointerAttribute_t, hipStream_t};
 
-use crate::scope::{Relaxed, is_capturing};
+use crate::scope::{Relaxed, current_device, is_capturing};
 use crate::status::{Result, Status, require};
 use crate::sync::lock;
 
@@ -37,16 +37,17 @@ impl Rows {
     }
 }
 
-/// The addresses of pinned buffers that no copy is using.
-fn idle_stages() -> MutexGuard<'static, Vec<usize>> {
-    static STAGES: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+/// The devices and addresses of pinned buffers that no copy is using. A buffer serves only the
+/// device that it was made on, since a reset of that device frees it.
+fn idle_stages() -> MutexGuard<'static, Vec<(c_int, usize)>> {
+    static STAGES: Mutex<Vec<(c_int, usize)>> = Mutex::new(Vec::new());
     lock(&STAGES)
 }
 
 /// Frees the idle buffers, which a reset of a device would leave dangling.
 pub fn release_stages() {
-    let stages: Vec<usize> = std::mem::take(&mut idle_stages());
-    for stage in stages {
+    let stages: Vec<(c_int, usize)> = std::mem::take(&mut idle_stages());
+    for (_, stage) in stages {
         // SAFETY: the buffer was idle, and is off the list.
         let _ = unsafe { hip!(hipHostFree(std::ptr::with_exposed_provenance_mut(stage))) };
     }
@@ -124,7 +125,11 @@ pub unsafe fn copy(
 /// As for [`copy`]. One side is pageable, and a row fits in a stage.
 unsafe fn staged(dst: Rows, src: Rows, width: usize, height: usize, stream: hipStream_t) -> Result {
     let _relaxed: Relaxed = Relaxed::enter()?;
-    let idle: Option<usize> = idle_stages().pop();
+    let device: c_int = current_device()?;
+    let idle: Option<usize> = (idle_stages()
+        .extract_if(.., |stage| stage.0 == device)
+        .next())
+    .map(|(_, address)| address);
     let mut stage: Rows = Rows::new(std::ptr::with_exposed_provenance(idle.unwrap_or(0)), width);
     let upload: bool = is_pageable(src.first);
     // SAFETY: the caller's promise. The stage is this call's alone, holds `count` rows, and is
@@ -163,7 +168,7 @@ unsafe fn staged(dst: Rows, src: Rows, width: usize, height: usize, stream: hipS
                     on_device(stage, src).map(|()| on_host(dst, stage))
                 }
             });
-        idle_stages().push(stage.first.expose_provenance());
+        idle_stages().push((device, stage.first.expose_provenance()));
         outcome
     }
 }
