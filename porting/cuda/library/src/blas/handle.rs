@@ -13,12 +13,13 @@ use amdrt_hip_sys::rocblas_full::{
 use super::builtin::{Builtin, Call};
 use super::lane::Lane;
 use super::status::{Blas, Failure, Result, check};
-use crate::scope::{Relaxed, current_device};
+use crate::runtime::bodies::has_captured;
+use crate::scope::{Relaxed, current_device, is_capturing};
 use crate::status::{Status, explain, put, require};
 use crate::stream::Stream;
 use crate::sync;
 
-/// Past this many streams, a handle waits for the device and reuses its oldest lane.
+/// Past this many streams, a handle waits for the device and reuses the oldest lane that no graph has.
 const LANES: usize = 16;
 const LARGEST_WORKSPACE: usize = 4 << 30;
 
@@ -110,18 +111,22 @@ impl State {
         // rocBLAS loads code on first use, which may be in a capture.
         let _relaxed: Relaxed = Relaxed::enter()?;
         let key: usize = self.stream.key();
+        // SAFETY: the stream is live.
+        let capturing: bool = has_captured() && unsafe { is_capturing(self.stream.hip()) }?;
         let index: usize = match lanes.iter().position(|lane| lane.key == key) {
             Some(index) => index,
             None => {
                 // SAFETY: the stream is live, and the lane is new or the device has gone idle.
                 unsafe {
-                    let reuse: bool = lanes.len() >= LANES
-                        && !crate::scope::is_capturing(self.stream.hip())?
-                        && hip!(hipDeviceSynchronize()).is_ok();
-                    let mut lane: Lane = if reuse {
-                        lanes.remove(0)
-                    } else {
-                        Lane::new(api, bytes)?
+                    let oldest: Option<usize> = lanes.iter().position(|lane| !lane.in_graph);
+                    let full: bool = lanes.iter().filter(|lane| !lane.in_graph).count() >= LANES;
+                    let mut lane: Lane = match oldest {
+                        Some(oldest)
+                            if full && !capturing && hip!(hipDeviceSynchronize()).is_ok() =>
+                        {
+                            lanes.remove(oldest)
+                        }
+                        _ => Lane::new(api, bytes)?,
                     };
                     lane.bind(self.stream.hip(), key)?;
                     lanes.push(lane);
@@ -130,6 +135,7 @@ impl State {
             }
         };
         let lane: &mut Lane = &mut lanes[index];
+        lane.in_graph |= capturing;
         // SAFETY: the lane's handle is live, and both libraries number these modes alike.
         unsafe {
             check(

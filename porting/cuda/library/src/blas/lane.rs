@@ -17,6 +17,8 @@ pub struct Lane {
     pub raw: rocblas_handle,
     /// Tells the stream apart from others.
     pub key: usize,
+    /// Whether a graph has its workspace. It may be replayed at any time, so the lane stays put.
+    pub in_graph: bool,
     /// The last is in use. Queued work and graphs may still use the others.
     workspaces: Vec<*mut c_void>,
     pub workspace_bytes: usize,
@@ -32,6 +34,7 @@ impl Lane {
             api,
             raw,
             key: 0,
+            in_graph: false,
             workspaces: Vec::new(),
             workspace_bytes: 0,
         };

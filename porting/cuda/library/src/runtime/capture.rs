@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::ffi::{c_uint, c_ulonglong};
 use std::ptr::{null, null_mut};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use amdrt_hip_sys::hip_full::{
     hipGraph_t, hipGraphNode_t, hipStreamCaptureMode, hipStreamCaptureStatus,
@@ -18,9 +19,21 @@ thread_local! {
     static EDGES: RefCell<Vec<Edge>> = const { RefCell::new(Vec::new()) };
 }
 
+static HAS_CAPTURED: AtomicBool = AtomicBool::new(false);
+
+/// Whether the program has ever begun a capture. If not, HIP need not be asked about a stream.
+pub fn has_captured() -> bool {
+    HAS_CAPTURED.load(Ordering::Relaxed)
+}
+
+fn prepare() {
+    HAS_CAPTURED.store(true, Ordering::Relaxed);
+    crate::fft::prepare_for_capture();
+}
+
 export! { Runtime;
     fn cudaStreamBeginCapture(stream: Stream, mode: hipStreamCaptureMode) per_thread(stream) {
-        crate::fft::prepare_for_capture();
+        prepare();
         hip!(hipStreamBeginCapture(stream.hip(), mode))
     }
 
@@ -29,7 +42,7 @@ export! { Runtime;
         count: usize, mode: hipStreamCaptureMode,
     ) per_thread(stream) {
         ordinary(edges, count)?;
-        crate::fft::prepare_for_capture();
+        prepare();
         hip!(hipStreamBeginCaptureToGraph(stream.hip(), graph, after, null(), count, mode))
     }
 
