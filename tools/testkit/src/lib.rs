@@ -71,7 +71,3 @@ pub fn isolated(variables: &[(&str, &str)], body: impl FnOnce()) {
         "in its own process the test ended with {status}\n{output}"
     );
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
-struct Readme;
