@@ -24,11 +24,8 @@ fn a_program_gets_our_library_under_nvidias_names() {
         command.env("LD_LIBRARY_PATH", "/mine");
         command
     };
-    assert!(
-        run(&mut start(&["true"]), 1)
-            .stderr
-            .contains("libamdrt_cuda.so")
-    );
+    let said = run(&mut start(&["true"]), 1).stderr;
+    assert!(said.contains("libamdrt_cuda.so") && said.contains("cargo xtask install"));
 
     fs::write(
         at("library.c"),

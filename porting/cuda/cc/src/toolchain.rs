@@ -20,7 +20,8 @@ pub(crate) fn library() -> Result<PathBuf> {
     let found = found.and_then(|folder| folder.canonicalize().ok());
     found.map(|folder| folder.join(LIBRARY)).ok_or_else(|| {
         Error::new(format!(
-            "{LIBRARY} is not in {} or its ../lib; `cargo build --release -p amdrt-cuda` makes it",
+            "{LIBRARY} is not in {} or its ../lib, and `cargo install` cannot bring it; in amdrt's \
+             source tree, `cargo xtask install PREFIX` installs the command with it",
             home.display()
         ))
     })
