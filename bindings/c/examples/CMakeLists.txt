@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(product CXX)
+find_package(amdrt REQUIRED)
+add_executable(product product.cpp)
+target_compile_features(product PRIVATE cxx_std_17)
+target_link_libraries(product PRIVATE amdrt::amdrt)
