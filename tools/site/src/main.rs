@@ -9,24 +9,31 @@ mod tests;
 
 use std::io;
 use std::path::Path;
+use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 
 use page::Page;
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
-    match arguments[..] {
+    match run(&arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: &[&str]) -> Result<()> {
+    match arguments {
         ["preprocess", "supports", _] => Ok(()),
         ["preprocess"] => preprocess::run(io::stdin().lock(), io::stdout().lock()),
         ["check", root, site] => {
             let problems: Vec<String> = check(Path::new(root), Path::new(site))?;
-            ensure!(
-                problems.is_empty(),
-                "the pages have problems\n{}",
-                problems.join("\n")
-            );
+            ensure!(problems.is_empty(), problems.join("\n"));
             Ok(())
         }
         _ => bail!("usage: amdrt-site preprocess | check REPOSITORY BUILT_SITE"),
