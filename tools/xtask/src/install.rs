@@ -14,6 +14,8 @@ use crate::process::{self, Run};
 pub const COMMAND: &str = "bin/amdrt";
 /// Where its library goes. The command looks there.
 pub const LIBRARY: &str = "lib/libamdrt_cuda.so";
+/// The crates that make them.
+pub const PACKAGES: [&str; 2] = ["amdrt-cuda", "amdrt-cli"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -55,12 +57,13 @@ pub fn install(cargo: impl Fn() -> Command, debug: bool, prefix: &Path) -> Resul
     }
     let mut built: Vec<PathBuf> = Vec::new();
     // Built apart, the command has the features that `cargo install` gives it.
-    for package in ["amdrt-cuda", "amdrt-cli"] {
+    for package in PACKAGES {
         let messages: String = cargo()
             .args(["build", "--package", package])
             .args((!debug).then_some("--release"))
             .arg("--message-format=json-render-diagnostics")
-            .text()?;
+            .text()
+            .with_context(|| format!("{package} does not build"))?;
         for message in Message::parse_stream(messages.as_bytes()) {
             if let Message::CompilerArtifact(artifact) = message? {
                 built.extend(artifact.filenames.into_iter().map(PathBuf::from));

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::packages::Packages;
 use super::work::Work;
@@ -17,8 +17,7 @@ const REMEDY: &str = "cargo xtask install";
 pub fn install(work: &Work) -> Result<PathBuf> {
     let packages: &Packages = work.packages()?;
     let prefix: PathBuf = work.fresh("installed/pair")?;
-    install::install(|| work.cargo(&packages.folder), work.debug, &prefix)
-        .context("the command and its library do not install")?;
+    install::install(|| work.cargo(&packages.folder), work.debug, &prefix)?;
     Ok(prefix)
 }
 

@@ -16,7 +16,9 @@ mod versions;
 mod wheel;
 mod work;
 
+use std::io::{self, StdoutLock};
 use std::path::PathBuf;
+use std::thread;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -43,8 +45,6 @@ enum Check {
     Metadata,
     /// Each package holds the right files, and is small enough
     Packages,
-    /// Each crate builds from its package alone
-    Crates,
     /// The README's Rust program runs, built from the packages
     Readme,
     /// It runs with amdrt as a git dependency
@@ -59,6 +59,8 @@ enum Check {
     Symbols,
     /// Everything that states a version states the same one
     Versions,
+    /// Each crate builds from its package alone
+    Crates,
 }
 
 impl Check {
@@ -67,7 +69,6 @@ impl Check {
         match self {
             Self::Metadata => metadata::check(work),
             Self::Packages => packages::check_contents(work),
-            Self::Crates => packages::check_builds(work),
             Self::Readme => program::check_from_packages(work),
             Self::Git => program::check_from_git(work),
             Self::Cli => cli::check(work),
@@ -75,7 +76,28 @@ impl Check {
             Self::C => c::check(work),
             Self::Symbols => symbols::check(work),
             Self::Versions => versions::check(work),
+            Self::Crates => packages::check_builds(work),
         }
+    }
+
+    /// Runs the check and prints its line, with any details on standard error. Gives its name if
+    /// it failed.
+    fn report(self, work: &Work) -> Option<String> {
+        let name: String = (self.to_possible_value())
+            .map(|value| value.get_name().into())
+            .unwrap_or_default();
+        let start: Instant = Instant::now();
+        let (passed, report): (bool, String) = match self.run(work) {
+            Ok(report) => (true, report),
+            Err(error) => (false, format!("{error:#}")),
+        };
+        let verdict: &str = if passed { "ok" } else { "FAILED" };
+        let seconds: u64 = start.elapsed().as_secs();
+        let (line, details): (&str, &str) = report.split_once('\n').unwrap_or((&report, ""));
+        let _together: StdoutLock = io::stdout().lock();
+        println!("{verdict:6} {name:8} {seconds:3} s  {line}");
+        details.lines().for_each(|line| eprintln!("    {line}"));
+        (!passed).then_some(name)
     }
 }
 
@@ -83,24 +105,21 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let work: Work = Work::new(arguments.work.as_deref(), arguments.debug)?;
     let is_chosen =
         |check: &&Check| arguments.checks.is_empty() || arguments.checks.contains(check);
-    let mut failed: Vec<String> = Vec::new();
-    for check in Check::value_variants().iter().filter(is_chosen) {
-        let name: String = (check.to_possible_value())
-            .map(|value| value.get_name().into())
-            .unwrap_or_default();
-        let start: Instant = Instant::now();
-        let (verdict, report): (&str, String) = match check.run(&work) {
-            Ok(report) => ("ok", report),
-            Err(error) => {
-                failed.push(name.clone());
-                ("FAILED", format!("{error:#}"))
-            }
-        };
-        let seconds: u64 = start.elapsed().as_secs();
-        let (line, details): (&str, &str) = report.split_once('\n').unwrap_or((&report, ""));
-        println!("{verdict:6} {name:8} {seconds:3} s  {line}");
-        details.lines().for_each(|line| eprintln!("    {line}"));
-    }
+    let run_where = |in_lane: fn(&&Check) -> bool| -> Vec<String> {
+        (Check::value_variants()
+            .iter()
+            .filter(is_chosen)
+            .filter(in_lane))
+        .filter_map(|check| check.report(&work))
+        .collect()
+    };
+    // Our crates form a chain, so one build often leaves a core idle.
+    let failed: Vec<String> = thread::scope(|scope| {
+        let beside = scope.spawn(|| run_where(|check| **check == Check::Crates));
+        let mut failed: Vec<String> = run_where(|check| **check != Check::Crates);
+        failed.extend(beside.join().unwrap_or_else(|_| vec!["crates".into()]));
+        failed
+    });
     ensure!(failed.is_empty(), "failed checks: {}", failed.join(", "));
     Ok(())
 }

@@ -8,6 +8,7 @@ use cargo_metadata::Package;
 
 use super::files::{self, Entry, Files};
 use super::work::Work;
+use crate::install;
 use crate::process::Run;
 
 /// What crates.io takes.
@@ -162,28 +163,31 @@ fn problems(work: &Work, archive: &Archive) -> Result<Vec<String>> {
     Ok(problems)
 }
 
-/// One crate is built at a time, so that none borrows a feature that another one enables.
+/// One crate is built at a time, so that none borrows a feature that another one enables. That
+/// compiles the runtime many times over, so `--debug` stops before generating code.
 pub fn check_builds(work: &Work) -> Result<String> {
     let packages: &Packages = work.packages()?;
+    let goal: &str = if work.debug { "check" } else { "build" };
     for Archive { package, .. } in &packages.archives {
-        let has_features: bool = !package.features.is_empty();
-        for features in [None]
-            .into_iter()
-            .chain(has_features.then_some(Some("--all-features")))
-        {
+        if install::PACKAGES.contains(&package.name.as_str()) {
+            continue;
+        }
+        let build = |features: &[&str]| {
             (work.cargo(&packages.folder))
-                .args([
-                    "build",
-                    "--quiet",
-                    work.profile(),
-                    "--package",
-                    &package.name,
-                ])
+                .args([goal, "--quiet", "--package", &package.name])
                 .args(features)
+                // Cargo locks a target folder, and the other checks are using theirs.
+                .arg("--target-dir=../target-alone")
                 .text()
-                .with_context(|| format!("{} does not build from its package", package.name))?;
+                .with_context(|| format!("{} does not build from its package", package.name))
+        };
+        build(&[])?;
+        if !package.features.is_empty() {
+            build(&["--all-features"])?;
         }
     }
+    // Installing builds each of the remaining two alone.
+    work.cli()?;
     Ok(format!(
         "{} crates build, each alone",
         packages.archives.len()

@@ -12,6 +12,15 @@ use crate::process::Run;
 /// Where a version is stated, and what it says.
 type Statement = (String, String);
 
+/// What versions.c prints.
+const C_PLACES: [&str; 5] = [
+    "AMDRT_VERSION_MAJOR.MINOR.PATCH",
+    "AMDRT_VERSION",
+    "AMDRT_VERSION_STRING",
+    "amdrt_version()",
+    "amdrt_version_string()",
+];
+
 const PYTHON: &str = "\
 import importlib.metadata, amdrt
 print(importlib.metadata.version('amdrt'), amdrt.__version__, sep='\\n')";
@@ -63,7 +72,7 @@ fn in_installations(work: &Work) -> Result<Vec<Statement>> {
     add(&["the wheel's metadata", "amdrt.__version__"], &said);
 
     let said: String = c::run(work, include_str!("versions.c"))?;
-    add(&["the version in amdrt.h", "amdrt_version()"], &said);
+    add(&C_PLACES, &said);
     add(&["amdrt.pc"], &c::pkg_config(work, &["--modversion"])?);
 
     let cmake: String = files::read(&files::only(&work.c()?.join("lib/cmake"), "ersion.cmake")?)?;

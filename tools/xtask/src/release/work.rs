@@ -1,9 +1,9 @@
 //! The folder in which the checks work, and what several of them need, which is made once.
 
-use std::cell::OnceCell;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -22,9 +22,11 @@ const MARKER: &str = ".amdrt-release-check";
 const DEBUG_PROFILE: &str = "\
 [profile.dev]
 debug = false
+debug-assertions = false
+overflow-checks = false
 incremental = false
-package.gemm-f32 = { opt-level = 0, debug-assertions = true, overflow-checks = true }
-package.gemm-f64 = { opt-level = 0, debug-assertions = true, overflow-checks = true }
+package.gemm-f32.opt-level = 0
+package.gemm-f64.opt-level = 0
 ";
 
 /// Variables that could lead a program back to the checkout, or to another installation.
@@ -54,7 +56,7 @@ pub struct Work {
 }
 
 /// Something that is made at most once, or the first line of why it could not be.
-type Once<T> = OnceCell<Result<T, String>>;
+type Once<T> = OnceLock<Result<T, String>>;
 
 fn once<T>(cell: &Once<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
     let mut fresh: Option<anyhow::Error> = None;
@@ -64,7 +66,7 @@ fn once<T>(cell: &Once<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
             text.lines().next().unwrap_or_default().into()
         })
     });
-    (made.as_ref()).map_err(|line| fresh.unwrap_or_else(|| anyhow!("as above, {line}")))
+    (made.as_ref()).map_err(|line| fresh.unwrap_or_else(|| anyhow!("as in another check, {line}")))
 }
 
 impl Work {

@@ -51,7 +51,7 @@ fn an_excluded_file_fails_though_an_earlier_run_built_that_version() {
         .check("packages crates readme", 1)
         .says("amdrt lacks src/answer.txt")
         .says("amdrt does not build from its package")
-        .says("failed checks: packages, crates, readme");
+        .says("failed checks: packages, readme, crates");
 }
 
 #[test]
@@ -64,9 +64,7 @@ fn a_crate_cannot_borrow_a_feature_or_a_file_from_another() {
         project
             .write("cuda/src/lib.rs", source)
             .shell("cargo check");
-        project
-            .check("crates", 1)
-            .says("amdrt-cuda does not build from its package");
+        project.check("crates", 1).says("amdrt-cuda does not build");
     }
 }
 

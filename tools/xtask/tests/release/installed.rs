@@ -11,8 +11,8 @@ fn a_sound_project_passes_every_check() {
     assert_eq!(outcome.stdout.lines().count(), 10);
     assert_eq!(outcome.stdout.matches("the answer is 42").count(), 4);
     outcome
-        .says("3 of libamdrt.so and 5 of libamdrt_cuda.so")
-        .says("0.1.0 in 12 places");
+        .says("4 of libamdrt.so and 5 of libamdrt_cuda.so")
+        .says("0.1.0 in 15 places");
 }
 
 #[test]
@@ -70,6 +70,8 @@ fn installed_files_must_be_typed_tagged_and_in_step() {
         .edit("bindings/python/backend.py", "0.1.0", "0.1.1")
         .edit(MODULE, "0.1.0", "0.1.2")
         .edit("bindings/c/amdrt.h", "PATCH 0", "PATCH 3")
+        .edit("bindings/c/amdrt.h", "0.1.0", "0.1.8")
+        .edit("bindings/c/amdrt.c", "1000", "2000")
         .edit("bindings/c/amdrt.c", "0.1.0", "0.1.4")
         .edit("bindings/c/install", "Version: 0.1.0", "Version: 0.1.5")
         .edit("bindings/c/install", "\"0.1.0\"", "\"0.1.6\"")
@@ -84,8 +86,11 @@ fn installed_files_must_be_typed_tagged_and_in_step() {
         .says("is not for Python's stable ABI")
         .says("the wheel's metadata is 0.1.1")
         .says("amdrt.__version__ is 0.1.2")
-        .says("the version in amdrt.h is 0.1.3")
-        .says("amdrt_version() is 0.1.4")
+        .says("AMDRT_VERSION_MAJOR.MINOR.PATCH is 0.1.3")
+        .says("AMDRT_VERSION is 0.1.3")
+        .says("AMDRT_VERSION_STRING is 0.1.8")
+        .says("amdrt_version() is 0.2.0")
+        .says("amdrt_version_string() is 0.1.4")
         .says("amdrt.pc is 0.1.5")
         .says("the CMake package is 0.1.6")
         .says("`amdrt --version` is 0.1.7");
