@@ -66,6 +66,19 @@ impl<'a> DynamicArgument<'a> {
         Self::new(Out::<T>::declared(), &view.address.to_ne_bytes(), access)
     }
 
+    /// A null pointer, for a pointer of any type.
+    pub fn null() -> Self {
+        Self::new(Out::<u8>::declared(), &0usize.to_ne_bytes(), None).untyped()
+    }
+
+    /// Lets memory pass for a pointer to any type, such as a struct that Rust has no name for. An
+    /// [input](Self::input) still needs a pointer to const. It changes nothing for a value.
+    #[must_use]
+    pub fn untyped(mut self) -> Self {
+        self.declared = self.declared.untyped();
+        self
+    }
+
     fn new(declared: Declared, bytes: &[u8], access: Option<Access<'a>>) -> Self {
         let mut value = vec![0u128; bytes.len().div_ceil(size_of::<u128>())];
         bytemuck::cast_slice_mut(&mut value)[..bytes.len()].copy_from_slice(bytes);

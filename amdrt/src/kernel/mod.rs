@@ -17,6 +17,7 @@ pub use signature::{In, Out, Parameter, Signature};
 use crate::code::KernelInfo;
 use crate::driver::{FunctionLimits, RawFunction, RawLaunch};
 use crate::graph::{Action, RecordedLaunch};
+use crate::inspect::ParameterReport;
 use crate::trace::{Row, Work};
 use crate::track::{Access, Resource, Timeline};
 use crate::{Device, Result, Stream};
@@ -119,6 +120,12 @@ impl<S> Kernel<S> {
     /// The device that the kernel is loaded on.
     pub fn device(&self) -> Device {
         Device(self.function.module.device)
+    }
+
+    /// The kernel's parameters, in order.
+    pub fn parameters(&self) -> Vec<ParameterReport> {
+        let params = self.function.info.params.iter();
+        params.copied().map(ParameterReport).collect()
     }
 
     /// The most threads in a block of this kernel, given its registers and launch bounds.

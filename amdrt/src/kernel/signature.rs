@@ -122,6 +122,19 @@ impl Declared {
         }
     }
 
+    /// For a pointer, one to `void`.
+    pub(super) fn untyped(self) -> Self {
+        match self.passing {
+            Passing::Value => self,
+            passing => Self {
+                passing,
+                class: Class::Unknown,
+                size: 0,
+                name: "_",
+            },
+        }
+    }
+
     fn fits(&self, real: &Param) -> bool {
         let by_value = self.passing == Passing::Value;
         let size = if by_value {
@@ -141,6 +154,9 @@ impl Declared {
     }
 
     fn is(&self, real: Element) -> bool {
+        if self.class == Class::Unknown {
+            return true;
+        }
         (real.size == 0 || real.size == self.size)
             && match (self.class, real.class) {
                 (Class::Aggregate, _) | (_, Class::Aggregate | Class::Unknown) => true,

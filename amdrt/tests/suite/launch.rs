@@ -178,6 +178,29 @@ fn dynamic_arguments_are_checked_at_each_launch() -> Result<()> {
 }
 
 #[test]
+fn untyped_and_null_arguments_fit_any_pointer_that_allows_their_access() -> Result<()> {
+    use DynamicArgument as A;
+    let stream = stream();
+    let mix = MODULE.kernel::<Dynamic>("mix")?;
+    let sizes: Vec<_> = mix.parameters().iter().map(|p| p.pointee_size()).collect();
+    assert_eq!(sizes, [None, Some(4), Some(4), Some(4)]);
+    let (x, mut out) = (stream.filled(1, [2u32; 4])?, stream.zeros::<u32>(4)?);
+    // SAFETY: every list that passes the check has buffers of its length.
+    let launch = |arguments: Vec<A<'_>>| unsafe { stream.launch(&mix, over(4), arguments) };
+    let (len, input) = (A::value::<u32>, || A::input(&x).untyped());
+    for refusal in [
+        launch(vec![len(4), input(), input(), input()]),
+        launch(vec![A::null(), input(), input(), A::output(&mut out)]),
+    ] {
+        assert_eq!(kind(refusal), ErrorKind::SignatureMismatch);
+    }
+    launch(vec![len(0), A::null(), A::null(), A::null()])?;
+    launch(vec![len(4), input(), input(), A::output(&mut out)])?;
+    assert_eq!(stream.download(&out)?, [mixed(2, 2, 0); 4]);
+    Ok(())
+}
+
+#[test]
 fn launches_keep_no_memory_and_on_a_gpu_allocate_none() {
     alone(|| {
         let stream = stream();

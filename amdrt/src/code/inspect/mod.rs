@@ -151,7 +151,7 @@ impl KernelReport {
 
 /// One parameter of a kernel.
 #[derive(Clone, Copy, Debug)]
-pub struct ParameterReport(Param);
+pub struct ParameterReport(pub(crate) Param);
 
 impl ParameterReport {
     /// Where it starts among the kernel's arguments, in bytes.
@@ -162,6 +162,14 @@ impl ParameterReport {
     /// Its size in bytes.
     pub fn size(&self) -> usize {
         self.0.size
+    }
+
+    /// For a pointer, the size in bytes of what it points to, as far as the file tells.
+    pub fn pointee_size(&self) -> Option<usize> {
+        match self.0.ty {
+            ParamType::Pointer { element, .. } if element.size > 0 => Some(element.size),
+            _ => None,
+        }
     }
 
     /// Its type as far as the file tells, such as `u32`, `const f16*`, `struct` or `void*`. Code
