@@ -92,8 +92,9 @@ template <class T> constexpr amdrt_dtype dtype_of() {
 template <class Handle, amdrt_status (*Destroy)(Handle)> class Owner {
 public:
   Owner() noexcept = default;
-  // Takes over a handle from the C interface.
-  explicit Owner(Handle handle) noexcept : handle_(handle) {}
+  // Takes over a handle from the C interface, but not from another owner.
+  template <class Raw, class = std::enable_if_t<std::is_same_v<Raw, Handle>>>
+  explicit Owner(Raw handle) noexcept : handle_(handle) {}
   Owner(Owner &&other) noexcept : handle_(other.release()) {}
   Owner &operator=(Owner &&other) noexcept {
     Owner old(std::exchange(handle_, other.release()));

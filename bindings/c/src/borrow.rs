@@ -10,7 +10,7 @@ use std::sync::{Arc, RwLockReadGuard, RwLockWriteGuard};
 use amdrt::bytemuck::Pod;
 use amdrt::{DeviceBuffer, View, ViewMut};
 
-use crate::buffer::{AMDRT_WHOLE, amdrt_buffer, amdrt_buffer_t};
+use crate::buffer::{amdrt_buffer, amdrt_buffer_t};
 use crate::handle::{self, exclusive, shared};
 use crate::status::{AMDRT_ERROR_INTERNAL, AMDRT_ERROR_OVERLAP, Failure, Result, invalid};
 
@@ -36,20 +36,17 @@ enum Guard<'a> {
 }
 
 impl Claims {
-    /// Claims a range that the parameter called `name` reads. `bytes` may be [`AMDRT_WHOLE`].
+    /// Claims a range that the parameter called `name` reads. `None` reaches to the end.
     pub(crate) fn read(
         &mut self,
         name: &'static str,
         buffer: amdrt_buffer,
         offset: usize,
-        bytes: usize,
+        bytes: impl Into<Option<usize>>,
     ) -> Result<Ticket> {
         let buffer: Arc<amdrt_buffer_t> = handle::get_named(name, buffer)?;
         let size: usize = buffer.bytes;
-        let bytes: usize = match bytes {
-            AMDRT_WHOLE => size.saturating_sub(offset),
-            _ => bytes,
-        };
+        let bytes: usize = bytes.into().unwrap_or(size.saturating_sub(offset));
         if offset > size || bytes > size - offset {
             return Err(invalid(format!(
                 "`{name}` takes {bytes} bytes at offset {offset} of a buffer of {size}"
@@ -77,7 +74,7 @@ impl Claims {
         name: &'static str,
         buffer: amdrt_buffer,
         offset: usize,
-        bytes: usize,
+        bytes: impl Into<Option<usize>>,
     ) -> Result<Ticket> {
         let ticket: Ticket = self.read(name, buffer, offset, bytes)?;
         self.0[ticket.0].write = true;

@@ -38,6 +38,11 @@ impl amdrt_buffer_t {
 /// The header has this from its preamble, since its value has no literal.
 pub(crate) const AMDRT_WHOLE: usize = usize::MAX;
 
+/// A size that may be [`AMDRT_WHOLE`], as a claim takes it.
+pub(crate) fn unless_whole(bytes: usize) -> Option<usize> {
+    (bytes != AMDRT_WHOLE).then_some(bytes)
+}
+
 /// Allocates `bytes` zeros, aligned to 256, from the stream's pool. During a capture they are
 /// zeroed at once, and again by every replay.
 #[unsafe(no_mangle)]

@@ -10,7 +10,7 @@ use amdrt::Stream;
 use amdrt::bytemuck::{Pod, pod_read_unaligned};
 
 use crate::borrow::{Claims, Loans, Ticket};
-use crate::buffer::{amdrt_buffer, amdrt_buffer_t};
+use crate::buffer::{amdrt_buffer, amdrt_buffer_t, unless_whole};
 use crate::guard::call;
 use crate::handle;
 use crate::parameters::{slice, start};
@@ -117,7 +117,7 @@ pub unsafe extern "C" fn amdrt_fill(
     call(|| {
         let stream: Stream = stream::get(stream)?;
         let mut claims: Claims = Claims::default();
-        let to: Ticket = claims.write("to", to, to_offset, bytes)?;
+        let to: Ticket = claims.write("to", to, to_offset, unless_whole(bytes))?;
         let fill: fn(&Stream, &mut Loans<'_>, Ticket, &[u8]) -> Result<()> = match value_bytes {
             1 => fill::<[u8; 1]>,
             2 => fill::<[u8; 2]>,

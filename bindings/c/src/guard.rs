@@ -50,7 +50,7 @@ mod tests {
 
     use super::*;
     use crate::borrow::Claims;
-    use crate::buffer::{AMDRT_WHOLE, amdrt_buffer, amdrt_buffer_t};
+    use crate::buffer::{amdrt_buffer, amdrt_buffer_t};
     use crate::handle;
 
     fn last_error() -> String {
@@ -62,7 +62,7 @@ mod tests {
     extern "C" fn amdrt_panics_while_writing(buffer: amdrt_buffer) -> amdrt_status {
         call(|| {
             let mut claims = Claims::default();
-            claims.write("to", buffer, 0, AMDRT_WHOLE)?;
+            claims.write("to", buffer, 0, None)?;
             claims.borrow(|_| panic!("index {} is wrong", std::hint::black_box(7)))
         })
     }
@@ -83,7 +83,7 @@ mod tests {
         );
 
         let mut claims = Claims::default();
-        let from = claims.read("from", buffer, 0, AMDRT_WHOLE).unwrap();
+        let from = claims.read("from", buffer, 0, None).unwrap();
         let bytes = claims.borrow(|loans| Ok(stream.download(loans.view::<u8>(from)?)?));
         assert_eq!(bytes.unwrap(), [1, 2, 3]);
     }

@@ -7,7 +7,7 @@ use amdrt::{DynamicArgument, bf16, f16};
 use amdrt_blas::Complex;
 
 use crate::borrow::{Claims, Loans, Ticket};
-use crate::buffer::{AMDRT_WHOLE, amdrt_buffer};
+use crate::buffer::{AMDRT_WHOLE, amdrt_buffer, unless_whole};
 use crate::dtype::{self, amdrt_dtype, with_type};
 use crate::parameters::{entries, slice};
 use crate::status::{Failure, Result, invalid};
@@ -47,9 +47,10 @@ pub struct amdrt_arg {
 impl amdrt_arg {
     /// Claims the range of an argument that is memory.
     pub(crate) fn claim(&self, claims: &mut Claims) -> Result<Ticket> {
+        let bytes: Option<usize> = unless_whole(self.bytes);
         match self.kind {
-            AMDRT_ARG_IN => claims.read("in", self.buffer, self.offset, self.bytes),
-            AMDRT_ARG_OUT => claims.write("out", self.buffer, self.offset, self.bytes),
+            AMDRT_ARG_IN => claims.read("in", self.buffer, self.offset, bytes),
+            AMDRT_ARG_OUT => claims.write("out", self.buffer, self.offset, bytes),
             kind => Err(invalid(format!("{kind} is not a valid `kind`"))),
         }
     }

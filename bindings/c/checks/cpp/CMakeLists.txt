@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.16)
+project(check CXX)
+find_package(amdrt 999 QUIET)
+if(amdrt_FOUND)
+  message(FATAL_ERROR "amdrt ${amdrt_VERSION} passed for a later version")
+endif()
+find_package(amdrt 0.1 REQUIRED)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+add_compile_options(-g -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror)
+add_executable(check main.cpp)
+target_compile_definitions(check PRIVATE PACKAGE_VERSION="${amdrt_VERSION}")
+target_link_libraries(check PRIVATE amdrt::amdrt)
+# CMake would treat the headers as the system's, and hide their warnings.
+set_target_properties(check PROPERTIES NO_SYSTEM_FROM_IMPORTED ON)
