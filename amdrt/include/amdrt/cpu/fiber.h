@@ -65,6 +65,28 @@ AMDRT_INLINE char *new_context(char *top, void (*entry)()) {
   return reinterpret_cast<char *>(words);
 }
 
+// Makes one of valgrind's client requests. A real processor sees rotations that cancel, and gives 0.
+AMDRT_INLINE uint64_t ask_valgrind([[maybe_unused]] uint64_t request,
+                                   [[maybe_unused]] const void *start = nullptr,
+                                   [[maybe_unused]] uint64_t bytes = 0) {
+  uint64_t answer = 0;
+#if defined(__x86_64__)
+  const uint64_t words[6] = {request, reinterpret_cast<uint64_t>(start), bytes};
+  asm volatile("rol $3, %%rdi; rol $13, %%rdi; rol $61, %%rdi; rol $51, %%rdi; xchg %%rbx, %%rbx"
+               : "+d"(answer)
+               : "a"(words)
+               : "cc", "memory");
+#endif
+  return answer;
+}
+
+AMDRT_INLINE bool under_valgrind() { return ask_valgrind(0x1001) != 0; }
+
+// Valgrind forbids the part of a stack that calls have returned from. This allows it again.
+__attribute__((cold, noinline)) static void reopen_stack(const char *start, size_t bytes) {
+  ask_valgrind(0x4d430001, start, bytes);
+}
+
 } // namespace amdrt::cpu
 
 #endif

@@ -141,6 +141,7 @@ static void schedule(State &s) {
   if (!s.fibers && !grow_stacks(top - s.kernel))
     return;
 
+  const bool watched = under_valgrind();
   uint64_t ready[1024 / wave_size] = {};
   uint3 index = threadIdx;
   for (unsigned i = first; i < threads; ++i) {
@@ -165,6 +166,8 @@ static void schedule(State &s) {
           Fiber &fiber = fibers[lane];
           if (!on_stack) {
             char *context = top - fiber.stack_bytes;
+            if (watched)
+              reopen_stack(context, fiber.stack_bytes);
             if (fiber.stack_bytes)
               copy_stack(context, s.stacks + thread * s.stack_stride, fiber.stack_bytes);
             else
