@@ -12,7 +12,8 @@ template <class T> __global__ void axpy(unsigned n, T a, const T *x, T *y) {
   if (i == 0) atomicAdd(&launches, 1u);
 }
 
-__global__ void shift(Point *points, Point by) {
+__global__ void shift(Point *points, Point by, const Point *instead) {
+  if (instead) by = *instead;
   Point &point = points[threadIdx.x];
   point = {point.x + by.x, point.y + by.y, point.z + by.z};
 }

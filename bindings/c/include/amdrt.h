@@ -62,6 +62,9 @@
 // The argument is memory that may be read and written. It overlaps no other argument.
 #define AMDRT_ARG_OUT 3
 
+// The argument is a null pointer.
+#define AMDRT_ARG_NULL 4
+
 // The matrix as it is.
 #define AMDRT_OP_NONE 0
 
@@ -291,7 +294,7 @@ typedef struct amdrt_launch_config {
   size_t shared_bytes;
 } amdrt_launch_config;
 
-// One argument of a kernel. amdrt_arg_value, amdrt_arg_in and amdrt_arg_out make them.
+// One argument of a kernel. The amdrt_arg_* functions make them.
 typedef struct amdrt_arg {
   // An AMDRT_ARG_* constant.
   uint32_t kind;
@@ -566,8 +569,8 @@ typedef struct amdrt_pool2d_options {
 // Two doubles: the real part, then the imaginary.
 #define AMDRT_COMPLEX_F64 14
 
-// In an amdrt_arg, AMDRT_STRUCT + sizeof(T) is the dtype of a struct or vector T. Through a
-// pointer its size is at most 16, or a multiple of 4 up to 256; for others, take a `void *`.
+// In an amdrt_arg, AMDRT_STRUCT + sizeof(T) is the dtype of a struct or vector T. A value's size is
+// checked. Memory of this dtype passes for a pointer to any type.
 #define AMDRT_STRUCT 65536
 
 #ifdef __cplusplus
@@ -829,6 +832,9 @@ struct amdrt_arg amdrt_arg_in(amdrt_buffer buffer, amdrt_dtype dtype);
 
 // As amdrt_arg_in, for a buffer that may be written too.
 struct amdrt_arg amdrt_arg_out(amdrt_buffer buffer, amdrt_dtype dtype);
+
+// An argument that is a null pointer.
+struct amdrt_arg amdrt_arg_null(void);
 
 // Makes the stream record its work instead of running it: launches, operators, fills, copies on
 // the device and other graphs. Copies of host memory, events, callbacks and waiting fail with

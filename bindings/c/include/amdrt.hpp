@@ -233,6 +233,8 @@ template <class Range> inline constexpr bool is_range<Range, std::void_t<Element
 template <class T> amdrt_arg argument(T &value) {
   if constexpr (std::is_same_v<std::remove_const_t<T>, amdrt_arg>) {
     return value;
+  } else if constexpr (std::is_null_pointer_v<T>) {
+    return amdrt_arg_null();
   } else if constexpr (is_range<T>) {
     auto span = span_of(value);
     std::uint32_t kind = std::is_const_v<ElementOf<T>> ? AMDRT_ARG_IN : AMDRT_ARG_OUT;
@@ -350,7 +352,7 @@ public:
   }
 };
 
-// A parameter called Range, From or To takes a Buffer or a Span.
+// A parameter of the type Range, From or To takes a Buffer or a Span.
 class Stream : public Owner<amdrt_stream, amdrt_stream_destroy> {
 public:
   using Owner::Owner;
@@ -392,8 +394,8 @@ public:
     check(amdrt_fill(get(), to.buffer(), to.offset(), to.bytes(), &value, sizeof value));
   }
 
-  // Each argument is a Buffer or a Span (see `in`), an amdrt_arg, or a value of the parameter's own
-  // type: 3u for an unsigned, 2.0f for a float.
+  // Each argument is a Buffer or a Span (see `in`), nullptr, an amdrt_arg, or a value of the
+  // parameter's own type: 3u for an unsigned, 2.0f for a float.
   template <class... Args>
   void launch(amdrt_kernel kernel, const amdrt_launch_config &config, Args &&...args) const {
     auto list = detail::arguments(args...);

@@ -61,9 +61,12 @@ static void structs(void) {
   Point by = {10, 20, 30};
   amdrt_buffer points = BUFFER_OF(((Point[]){{1, 2, 3}, {4, 5, 6}}));
   amdrt_arg args[] = {amdrt_arg_out(points, AMDRT_STRUCT + sizeof(Point)),
-                      amdrt_arg_value(&by, AMDRT_STRUCT + sizeof(Point))};
+                      amdrt_arg_value(&by, AMDRT_STRUCT + sizeof(Point)), amdrt_arg_null()};
   OK(amdrt_kernel_open(module, "shift", &shift));
-  OK(amdrt_launch(stream, shift, amdrt_launch_config_linear(2, 2), args, 2));
+  OK(amdrt_launch(stream, shift, amdrt_launch_config_linear(2, 2), args, 3));
+  args[1].dtype += 4;
+  args[1].value = (float[4]){0};
+  FAILS(SIGNATURE_MISMATCH, amdrt_launch(stream, shift, amdrt_launch_config_linear(2, 2), args, 3));
   OK(amdrt_kernel_destroy(shift));
   EXPECT(HOLDS(points, ((Point[]){{11, 22, 33}, {14, 25, 36}})));
   OK(amdrt_buffer_destroy(points));

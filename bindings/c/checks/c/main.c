@@ -5,6 +5,18 @@ amdrt_device device;
 amdrt_device_info info;
 amdrt_stream stream;
 
+// Released programs depend on these sizes. A new field takes its room from `reserved`.
+static void check_sizes(void) {
+  EXPECT(sizeof(amdrt_device_info) == 640 && sizeof(amdrt_pool_stats) == 112);
+  EXPECT(sizeof(amdrt_stream_options) == 48 && sizeof(amdrt_compile_options) == 104);
+  EXPECT(sizeof(amdrt_kernel_info) == 80 && sizeof(amdrt_launch_config) == 32);
+  EXPECT(sizeof(amdrt_arg) == 40 && sizeof(amdrt_tensor) == 152 && sizeof(amdrt_position) == 16);
+  EXPECT(sizeof(amdrt_gemm_options) == 96 && sizeof(amdrt_fft_options) == 104);
+  EXPECT(sizeof(amdrt_norm_options) == 56 && sizeof(amdrt_linear_options) == 88);
+  EXPECT(sizeof(amdrt_attention_options) == 88 && sizeof(amdrt_conv2d_options) == 144);
+  EXPECT(sizeof(amdrt_pool2d_options) == 88);
+}
+
 // Registered first, so it runs after the library's own exit handlers.
 static void at_exit(void) {
   OK(amdrt_stream_destroy(stream));
@@ -19,6 +31,7 @@ int main(void) {
   EXPECT(strcmp(amdrt_last_error(), "") == 0);
   EXPECT(amdrt_version() == AMDRT_VERSION);
   EXPECT(strcmp(amdrt_version_string(), AMDRT_VERSION_STRING) == 0);
+  check_sizes();
   atexit(at_exit);
   OK(amdrt_device_open(NULL, &device));
   OK(amdrt_device_get_info(device, &info));

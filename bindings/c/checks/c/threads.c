@@ -1,6 +1,9 @@
 // Threads that share handles.
+#define _POSIX_C_SOURCE 200809L
 #include "check.h"
 #include <pthread.h>
+#include <semaphore.h>
+#include <time.h>
 
 enum { THREADS = 4, TURNS = 40, WORDS = 64 };
 
@@ -46,6 +49,39 @@ static void *race(void *number) {
   return NULL;
 }
 
+static sem_t gate, started;
+
+static void hold_stream(amdrt_status status, void *user) {
+  (void)status, (void)user;
+  sem_wait(&gate);
+}
+
+static void *download_behind_gate(void *buffer) {
+  char bytes[4];
+  sem_post(&started);
+  amdrt_status status = amdrt_download(stream, bytes, buffer, 0, 4);
+  EXPECT(status == AMDRT_OK ? memcmp(bytes, "kept", 4) == 0 : status == AMDRT_ERROR_INVALID_HANDLE);
+  return NULL;
+}
+
+// Hangs if a call that waits keeps other threads from making and destroying handles.
+static void destroy_during_a_wait(void) {
+  amdrt_buffer buffer = buffer_of("kept", 4);
+  amdrt_pool pool;
+  pthread_t thread;
+  sem_init(&gate, 0, 0), sem_init(&started, 0, 0);
+  OK(amdrt_stream_add_callback(stream, hold_stream, NULL));
+  EXPECT(pthread_create(&thread, NULL, download_behind_gate, buffer) == 0);
+  sem_wait(&started);
+  nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+  OK(amdrt_pool_open_default(device, &pool));
+  OK(amdrt_pool_destroy(pool));
+  OK(amdrt_buffer_destroy(buffer));
+  sem_post(&gate);
+  pthread_join(thread, NULL);
+  OK(amdrt_stream_synchronize(stream));
+}
+
 // Runs while its thread is ending, perhaps after the library has freed that thread's message.
 static void at_thread_exit(void *buffer) {
   EXPECT(amdrt_last_error() != NULL);
@@ -71,6 +107,7 @@ void check_threads(void) {
   EACH(i, THREADS) winners += destroyed[i] == AMDRT_OK;
   EXPECT(winners == 1);
   OK(amdrt_buffer_destroy(pair[1]));
+  destroy_during_a_wait();
 
   FAILS(INVALID_HANDLE, amdrt_graph_destroy(NULL));
   EXPECT(pthread_key_create(&key, at_thread_exit) == 0);

@@ -128,7 +128,7 @@ void kernels() {
   EXPECT(stream.download(module.global<unsigned>("launches"))[0] == 4);
 
   amdrt::Buffer<Point> points = stream.upload<Point>({{1, 2, 3}});
-  stream.launch(module.kernel("shift"), amdrt::threads_for(1, 1), points, Point{10, 20, 30});
+  stream.launch(module.kernel("shift"), amdrt::threads_for(1, 1), points, Point{10, 20, 30}, nullptr);
   Point moved = stream.download(points)[0];
   EXPECT(moved.x == 11 && moved.y == 22 && moved.z == 33);
 }

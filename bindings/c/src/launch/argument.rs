@@ -21,12 +21,14 @@ pub const AMDRT_ARG_VALUE: u32 = 1;
 pub const AMDRT_ARG_IN: u32 = 2;
 /// The argument is memory that may be read and written. It overlaps no other argument.
 pub const AMDRT_ARG_OUT: u32 = 3;
+/// The argument is a null pointer.
+pub const AMDRT_ARG_NULL: u32 = 4;
 
-/// In an amdrt_arg, AMDRT_STRUCT + sizeof(T) is the dtype of a struct or vector T. Through a
-/// pointer its size is at most 16, or a multiple of 4 up to 256; for others, take a `void *`.
+/// In an amdrt_arg, AMDRT_STRUCT + sizeof(T) is the dtype of a struct or vector T. A value's size is
+/// checked. Memory of this dtype passes for a pointer to any type.
 pub const AMDRT_STRUCT: amdrt_dtype = 65536;
 
-/// One argument of a kernel. amdrt_arg_value, amdrt_arg_in and amdrt_arg_out make them.
+/// One argument of a kernel. The amdrt_arg_* functions make them.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct amdrt_arg {
@@ -106,23 +108,11 @@ fn pointer<'a>(
             _ => DynamicArgument::output(loans.view_mut::<T>(ticket)?),
         })
     }
-    // The runtime takes an element's size from its Rust type.
-    macro_rules! by_size {
-        ($($size:literal)*) => {
-            match arg.dtype.checked_sub(AMDRT_STRUCT) {
-                $(Some($size) => to::<[u8; $size]>(arg.kind, ticket, loans),)*
-                Some(size) => Err(invalid(format!(
-                    "a struct of {size} bytes can be passed only through a `void *`"
-                ))),
-                None => Err(invalid(format!("{} is not a dtype", arg.dtype))),
-            }
-        };
+    if arg.dtype >= AMDRT_STRUCT {
+        return Ok(to::<u8>(arg.kind, ticket, loans)?.untyped());
     }
-    with_number!(arg.dtype, T => to::<T>(arg.kind, ticket, loans), else by_size!(
-        1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 20 24 28 32 36 40 44 48 52 56 60 64
-        68 72 76 80 84 88 92 96 100 104 108 112 116 120 124 128 132 136 140 144 148 152 156 160
-        164 168 172 176 180 184 188 192 196 200 204 208 212 216 220 224 228 232 236 240 244 248 252 256
-    ))
+    with_number!(arg.dtype, T => to::<T>(arg.kind, ticket, loans),
+        else Err(invalid(format!("{} is not a dtype", arg.dtype))))
 }
 
 /// Runs `launch` with the arguments, while their ranges are borrowed.
@@ -139,7 +129,7 @@ pub(crate) unsafe fn with_arguments(
     let args: &[amdrt_arg] = unsafe { entries("args", args, count) }?;
     let mut claims: Claims = Claims::default();
     let claim = |(index, arg): (usize, &amdrt_arg)| match arg.kind {
-        AMDRT_ARG_VALUE => Ok(None),
+        AMDRT_ARG_VALUE | AMDRT_ARG_NULL => Ok(None),
         _ => at(index, arg.claim(&mut claims)).map(Some),
     };
     let tickets: Vec<Option<Ticket>> = args.iter().enumerate().map(claim).collect::<Result<_>>()?;
@@ -148,6 +138,7 @@ pub(crate) unsafe fn with_arguments(
         for (index, (arg, ticket)) in args.iter().zip(tickets).enumerate() {
             let argument: Result<DynamicArgument<'_>> = match ticket {
                 Some(ticket) => pointer(arg, ticket, loans),
+                None if arg.kind == AMDRT_ARG_NULL => Ok(DynamicArgument::null()),
                 // SAFETY: the caller's promise.
                 None => unsafe { value(arg) },
             };
@@ -186,5 +177,14 @@ pub extern "C" fn amdrt_arg_out(buffer: amdrt_buffer, dtype: amdrt_dtype) -> amd
     amdrt_arg {
         kind: AMDRT_ARG_OUT,
         ..amdrt_arg_in(buffer, dtype)
+    }
+}
+
+/// An argument that is a null pointer.
+#[unsafe(no_mangle)]
+pub extern "C" fn amdrt_arg_null() -> amdrt_arg {
+    amdrt_arg {
+        kind: AMDRT_ARG_NULL,
+        ..amdrt_arg::default()
     }
 }
