@@ -54,6 +54,8 @@ def gemm(
     shape = batch + a.shape[-2:-1] + (b.shape[-1:] if b.ndim > 1 else ())
     out = _operands.result(out, a, stream, shape, name)
     _operands.apart(out, a, b)
+    if 0 in batch:
+        return out
     stacked = (math.prod(batch), left.shape[-2], right.shape[-1])
     factors = [(z.real, z.imag) for z in (complex(alpha), complex(beta))]
     left, right = _stack(left, batch, stream), _stack(right, batch, stream)

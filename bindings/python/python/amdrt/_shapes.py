@@ -125,7 +125,8 @@ def select(shape: Shape, steps: Shape, index: Index) -> tuple[Shape, Shape, int]
 
 
 def _position(index: SupportsIndex, axis: int, size: int) -> int:
-    if isinstance(index, bool) or getattr(index, "ndim", 0) or not hasattr(index, "__index__"):
+    is_array = getattr(index, "ndim", 0) > 0
+    if isinstance(index, bool) or is_array or not hasattr(index, "__index__"):
         raise IndexError(f"indices are integers, slices, ... and None, not {type(index).__name__}")
     position = operator.index(index)
     if not -size <= position < size:
