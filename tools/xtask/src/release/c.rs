@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::first_line;
 use super::work::Work;
-use super::{first_line, markdown};
 use crate::process::Run;
+
+const EXAMPLE: &str = "bindings/c/examples/scale.c";
 
 /// Gives the prefix.
 pub fn install(work: &Work) -> Result<PathBuf> {
@@ -22,9 +24,7 @@ pub fn install(work: &Work) -> Result<PathBuf> {
 
 pub fn check(work: &Work) -> Result<String> {
     work.c()?;
-    let program: Option<String> = markdown::first_block(work.text("docs/c.md")?, "c");
-    let output: String = run(work, &program.context("docs/c.md has no c block")?)
-        .context("the program in docs/c.md")?;
+    let output: String = run(work, work.text(EXAMPLE)?).context(EXAMPLE)?;
     Ok(format!("it printed: {}", first_line(&output)?))
 }
 

@@ -28,11 +28,7 @@ pub fn check(work: &Work) -> Result<String> {
     let mut declared: Declared = Declared::default();
     declared.read(work, &prefix.join("include"), &["amdrt.h"], &[])?;
     let c: BTreeSet<String> = exports(work, &prefix.join("lib/libamdrt.so"))?;
-    for name in declared
-        .symbols
-        .union(&declared.refused)
-        .filter(|name| !c.contains(*name))
-    {
+    for name in declared.symbols.difference(&c) {
         problems.push(format!(
             "amdrt.h declares {name}, which libamdrt.so does not export"
         ));
@@ -77,14 +73,14 @@ pub fn check(work: &Work) -> Result<String> {
 }
 
 fn exports(work: &Work, library: &Path) -> Result<BTreeSet<String>> {
-    let names: BTreeSet<String> =
-        headers::symbols(work, library, &["--dynamic", "--defined-only"])?;
+    let names: BTreeSet<String> = headers::defined(work, library, &["--dynamic"])?;
     ensure!(!names.is_empty(), "{} exports nothing", library.display());
     Ok(names)
 }
 
-/// `cuMemAlloc` for `cuMemAlloc_v2`.
+/// `cuMemAlloc` for `cuMemAlloc_v2`. The forms for a thread's own stream count as versions.
 fn unversioned(name: &str) -> &str {
+    let name: &str = name.trim_end_matches("_ptsz").trim_end_matches("_ptds");
     match name.rsplit_once("_v") {
         Some((stem, version)) if version.parse::<u8>().is_ok() => stem,
         _ => name,
