@@ -68,3 +68,10 @@ pub mod cufft {
 pub mod cudnn {
     include!("generated/cudnn.rs");
 }
+
+/// NCCL 2: collectives between GPUs.
+#[cfg(feature = "nccl")]
+#[allow(missing_docs, nonstandard_style)]
+pub mod nccl {
+    include!("generated/nccl.rs");
+}

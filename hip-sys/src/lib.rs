@@ -91,6 +91,13 @@ pub mod miopen {
     include!("generated/miopen.rs");
 }
 
+/// RCCL: collectives between GPUs.
+#[cfg(feature = "rccl")]
+#[allow(missing_docs, nonstandard_style)]
+pub mod rccl {
+    include!("generated/rccl.rs");
+}
+
 /// All of [`hip`], and what else it takes to offer CUDA's interface on it.
 #[cfg(feature = "full")]
 #[allow(missing_docs, nonstandard_style)]

@@ -32,6 +32,8 @@ pub enum LibraryId {
     Cufft,
     /// NVIDIA's neural network library.
     Cudnn,
+    /// NVIDIA's collective communication library.
+    Nccl,
 }
 
 /// Whose software stack a library belongs to.
@@ -69,6 +71,7 @@ impl LibraryId {
             Self::Cublas => "cuBLAS",
             Self::Cufft => "cuFFT",
             Self::Cudnn => "cuDNN",
+            Self::Nccl => "NCCL",
         }
     }
 
@@ -77,6 +80,7 @@ impl LibraryId {
             Self::Hip | Self::Hiprtc | Self::Rocblas | Self::Rocfft | Self::Miopen => Vendor::Amd,
             Self::Rccl | Self::Roctx | Self::Roctx64 => Vendor::Amd,
             Self::Cuda | Self::Nvrtc | Self::Cublas | Self::Cufft | Self::Cudnn => Vendor::Nvidia,
+            Self::Nccl => Vendor::Nvidia,
         }
     }
 
@@ -87,7 +91,7 @@ impl LibraryId {
             Self::Hiprtc => "hiprtcVersion",
             Self::Rocblas => "rocblas_create_handle",
             Self::Rocfft => "rocfft_setup",
-            Self::Rccl => "ncclGetVersion",
+            Self::Rccl | Self::Nccl => "ncclGetVersion",
             Self::Miopen => "miopenCreate",
             Self::Roctx | Self::Roctx64 => "roctxRangeStartA",
             Self::Cuda => "cuInit",
@@ -141,6 +145,8 @@ impl LibraryId {
             (Self::Cufft, Cuda12) => ("libcufft.so.11", "cufft64_11.dll"),
             (Self::Cufft, _) => ("libcufft.so.12", "cufft64_12.dll"),
             (Self::Cudnn, _) => ("libcudnn.so.9", "cudnn64_9.dll"),
+            // NCCL is for Linux only, so this finds nothing on Windows.
+            (Self::Nccl, _) => return "libnccl.so.2",
         };
         if cfg!(windows) { windows } else { linux }
     }

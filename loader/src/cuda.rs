@@ -77,12 +77,11 @@ fn first(
             if place.folders().is_empty()
                 && let Some(library) = search.open_in(place, id, release)
             {
-                open_needs(built_for(library.path()).unwrap_or(release));
+                open_needs(built_for(id, library.path()).unwrap_or(release));
                 return Some(library);
             }
             for file in search.candidates(place, id, release) {
-                if id == LibraryId::Cudnn && built_for(&file).is_some_and(|built| built != release)
-                {
+                if built_for(id, &file).is_some_and(|built| built != release) {
                     continue;
                 }
                 open_needs(release);
@@ -95,14 +94,19 @@ fn first(
     None
 }
 
-/// The CUDA major of a cuDNN, whose file name does not tell: from the record of its wheel, or else
-/// from the cuBLAS beside it. Asking cuDNN would load its parts, which no other copy could replace.
-fn built_for(cudnn: &Path) -> Option<Release> {
-    let folder: &Path = cudnn.parent()?;
+/// The CUDA major of a cuDNN or an NCCL, whose file names do not tell: from the record of its
+/// wheel, or else from the cuBLAS beside it. Asking would load it, and no other copy could follow.
+fn built_for(id: LibraryId, file: &Path) -> Option<Release> {
+    let [record_13, record_12]: [&str; 2] = match id {
+        LibraryId::Cudnn => ["nvidia_cudnn_cu13-*", "nvidia_cudnn_cu12-*"],
+        LibraryId::Nccl => ["nvidia_nccl_cu13-*", "nvidia_nccl_cu12-*"],
+        _ => return None,
+    };
+    let folder: &Path = file.parent()?;
     let site: Option<&Path> = folder.ancestors().nth(3);
     let only = |has: &dyn Fn(Release, &str) -> bool| match (
-        has(Release::Cuda13, "nvidia_cudnn_cu13-*"),
-        has(Release::Cuda12, "nvidia_cudnn_cu12-*"),
+        has(Release::Cuda13, record_13),
+        has(Release::Cuda12, record_12),
     ) {
         (true, false) => Some(Release::Cuda13),
         (false, true) => Some(Release::Cuda12),

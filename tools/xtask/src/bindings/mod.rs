@@ -55,6 +55,7 @@ const ROCM: Vendor = Vendor {
         "rocblas",
         "rocfft",
         "miopen",
+        "rccl",
         "hip_full",
         "hiprtc_full",
         "rocblas_full",
@@ -67,7 +68,7 @@ const ROCM: Vendor = Vendor {
 const CUDA: Vendor = Vendor {
     name: "CUDA",
     folder: "cuda-sys",
-    modules: &["cuda", "nvrtc", "cublas", "cufft", "cudnn"],
+    modules: &["cuda", "nvrtc", "cublas", "cufft", "cudnn", "nccl"],
     newer: 13,
     older: 12,
     prelude: "#include <cuda.h>\n#define AMDRT_MAJOR (CUDA_VERSION / 1000)",
