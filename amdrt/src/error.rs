@@ -34,12 +34,14 @@ pub enum ErrorKind {
     Compile,
     /// Device code is damaged, or was built for another target.
     InvalidBinary,
-    /// A kernel faulted. The device does no further work in this process.
+    /// A kernel faulted, or a collective was cut off. The device does no further work in this process.
     DeviceLost,
     /// A file could not be read or written.
     Io,
     /// The driver or a vendor library failed for a reason not listed above.
     Driver,
+    /// Another rank of a group did not join, did not answer in time, or has gone.
+    Communication,
 }
 
 /// A failure, with its [kind](Error::kind), the vendor call behind it and, where known, a remedy.

@@ -46,7 +46,16 @@ use crate::graph::Action;
 use crate::trace::Work;
 pub use crate::trace::name_work;
 pub use crate::track::Access;
-use crate::{Result, Stream};
+use crate::{Device, Error, Result, Stream};
+
+/// Marks `device` as lost, as a kernel's fault does, and returns the error that every later call
+/// on it gives. So does a wait that is under way, once it ends.
+///
+/// A library calls this *before* it cuts off work that it has queued, so that nothing can read
+/// the half-written buffers, or what was computed from them, as results.
+pub fn lose_device(device: &Device, reason: &str) -> Error {
+    device.0.driver.health().lose(reason)
+}
 
 /// Foreign work.
 impl Stream {
