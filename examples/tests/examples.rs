@@ -103,3 +103,40 @@ fn pipeline_verifies_its_results() {
     let stdout = succeeds(example("pipeline").args(arguments));
     assert!(stdout.contains("the results are correct"), "{stdout}");
 }
+
+#[test]
+fn train_learns_and_matches_one_rank() {
+    let backend = amdrt_testkit::device().backend();
+    let mut command = example("train");
+    command.args(["--steps", sized("200", "8")]);
+    if backend == amdrt::Backend::Cpu {
+        // The samples do not divide equally among these.
+        command.args(["--threads", "3"]);
+    }
+    let stdout = succeeds(&mut command);
+    let losses = stdout.lines().filter_map(|line| line.split_once("loss "));
+    let losses: Vec<f32> = losses.map(|(_, loss)| loss.parse().unwrap()).collect();
+    assert!(
+        losses[losses.len() - 1] < losses[0] / sized(20.0, 3.0),
+        "{stdout}"
+    );
+    assert!(
+        stdout.contains(&format!("on {backend}: every rank's weights match")),
+        "{stdout}"
+    );
+}
+
+#[test]
+fn train_explains_a_launchers_bad_settings() {
+    let launched = |variables: &[(&str, &str)]| {
+        let mut command = example("train");
+        command.envs([("AMDRT_DEVICE", "cpu"), ("RANK", "0"), ("WORLD_SIZE", "2")]);
+        command.envs(variables.iter().copied()).output().unwrap()
+    };
+    fails_with(1, "MASTER_ADDR is not", launched(&[]));
+    fails_with(
+        1,
+        "threads of one process",
+        launched(&[("MASTER_ADDR", "127.0.0.1")]),
+    );
+}
