@@ -14,7 +14,9 @@ use crate::worker::{Fault, Loaded, REINSTALL, Task, Worker};
 
 /// Each vendor's runtime comes first, and each library after those that it needs.
 pub(crate) const ROCM: [LibraryId; 6] = [Hip, Hiprtc, Rocblas, Rocfft, Miopen, Rccl];
-pub(crate) const CUDA: [LibraryId; 5] = [Cuda, Nvrtc, Cublas, Cufft, Cudnn];
+pub(crate) const CUDA: [LibraryId; 6] = [Cuda, Nvrtc, Cublas, Cufft, Cudnn, Nccl];
+/// What makes a folder a CUDA installation. The driver and NCCL are installed apart.
+pub(crate) const CUDA_TOOLKIT: [LibraryId; 4] = [Nvrtc, Cublas, Cufft, Cudnn];
 
 /// What came of loading a library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -80,7 +80,13 @@ fn an_nvidia_gpu_is_listed_with_its_own_libraries() {
     assert_mentions(&text, &card);
     assert_mentions(
         &text,
-        &["nvidia 570.86.10", "12.8", "problem: NVRTC", "note: cuDNN"],
+        &[
+            "nvidia 570.86.10",
+            "12.8",
+            "problem: NVRTC",
+            "note: cuDNN",
+            "note: NCCL",
+        ],
     );
     assert!(
         text.contains("1 problem") && !text.contains("Not available"),

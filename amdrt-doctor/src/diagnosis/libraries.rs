@@ -11,6 +11,7 @@ fn without(id: LibraryId) -> (&'static str, bool, &'static str) {
     const PRODUCTS: &str = "matrix products run on amdrt's own kernels";
     const TRANSFORMS: &str = "FFTs on the GPU fail";
     const CONVOLUTIONS: &str = "convolutions run on amdrt's own kernels";
+    const COLLECTIVES: &str = "collectives between GPUs fail";
     match id {
         Hiprtc => (
             KERNELS,
@@ -33,7 +34,7 @@ fn without(id: LibraryId) -> (&'static str, bool, &'static str) {
             "install AMD's package miopen-hip (Debian: libmiopen-dev)",
         ),
         Rccl => (
-            "other programs' collectives over several GPUs fail; amdrt does not use it",
+            COLLECTIVES,
             true,
             "install AMD's package rccl (Debian: librccl-dev)",
         ),
@@ -53,6 +54,11 @@ fn without(id: LibraryId) -> (&'static str, bool, &'static str) {
             "install the CUDA toolkit, or pip's cuFFT for the driver's CUDA",
         ),
         Cudnn => (CONVOLUTIONS, true, "install cuDNN 9 for the driver's CUDA"),
+        Nccl => (
+            COLLECTIVES,
+            true,
+            "install NCCL, or pip's nvidia-nccl for the driver's CUDA",
+        ),
         _ => ("no GPU of its vendor can be used", false, "install it"),
     }
 }

@@ -393,7 +393,7 @@ fn a_missing_library_is_a_problem_only_if_nothing_works_without_it() {
             State::Missing,
             Note,
             "library_missing",
-            "does not use it",
+            "collectives",
         ),
         (
             LibraryId::Miopen,

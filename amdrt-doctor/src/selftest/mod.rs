@@ -130,14 +130,12 @@ pub(crate) fn run(
     let mut device: Option<Gpu> = None;
     if let Some(offered) = &offered {
         let backend: Backend = gpu::backend_of(&offered.device);
-        let ids: Vec<LibraryId> = match backend {
-            Backend::Hip => ROCM
-                .into_iter()
-                .filter(|&id| id != LibraryId::Rccl)
-                .collect(),
+        let mut ids: Vec<LibraryId> = match backend {
+            Backend::Hip => ROCM.to_vec(),
             Backend::Cuda => CUDA.to_vec(),
             _ => Vec::new(),
         };
+        ids.retain(|id| !matches!(id, LibraryId::Rccl | LibraryId::Nccl));
         library::probe(machine, worker, &ids, &mut libraries, &mut findings)?;
         device = (gpu::list(machine, backend, std::slice::from_ref(offered)).into_iter()).next();
         if backend == Backend::Hip {

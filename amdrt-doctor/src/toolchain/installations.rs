@@ -6,7 +6,7 @@ use amdrt::diagnosis::Machine;
 use amdrt_loader::{Installation as Place, LibraryId};
 
 use crate::Library;
-use crate::library::{self, CUDA, ROCM, version_in_name};
+use crate::library::{self, CUDA_TOOLKIT, ROCM, version_in_name};
 use crate::record::{known, record};
 use crate::system::setting;
 
@@ -83,8 +83,13 @@ pub(crate) fn is_in_reach(machine: &Machine, id: LibraryId) -> bool {
 /// The installations of both vendors, given what has loaded.
 pub(crate) fn list(machine: &Machine, loaded: &[Library]) -> Vec<Installation> {
     let mut all: Vec<Installation> = of_stack(machine, loaded, "rocm", &ROCM, ROCM_OVERRIDE);
-    // NVIDIA's driver is no part of a toolkit.
-    all.extend(of_stack(machine, loaded, "cuda", &CUDA[1..], CUDA_OVERRIDE));
+    all.extend(of_stack(
+        machine,
+        loaded,
+        "cuda",
+        &CUDA_TOOLKIT,
+        CUDA_OVERRIDE,
+    ));
     all
 }
 

@@ -9,7 +9,7 @@ use std::io;
 use amdrt::diagnosis::Machine;
 use amdrt_loader::LibraryId::{self, Hip, Hiprtc};
 
-use crate::library::{self, CUDA};
+use crate::library::{self, CUDA_TOOLKIT};
 use crate::record::record;
 use crate::worker::Worker;
 use crate::{Finding, Library, finding};
@@ -32,7 +32,10 @@ record! {
 
 pub(crate) fn run(machine: &Machine, worker: &mut Worker<'_>) -> io::Result<Toolchain> {
     let (mut libraries, mut findings): (Vec<Library>, Vec<Finding>) = Default::default();
-    let ids: Vec<LibraryId> = [Hip, Hiprtc].into_iter().chain(CUDA).collect();
+    let ids: Vec<LibraryId> = [Hip, Hiprtc, LibraryId::Cuda]
+        .into_iter()
+        .chain(CUDA_TOOLKIT)
+        .collect();
     library::probe(machine, worker, &ids, &mut libraries, &mut findings)?;
     let installations: Vec<Installation> = installations::list(machine, &libraries);
     findings.extend(mixing::examine(machine, worker, &installations)?);

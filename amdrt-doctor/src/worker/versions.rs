@@ -3,17 +3,9 @@
 use std::ffi::{CStr, c_int};
 
 use amdrt_cuda_sys::cuda::{self, libraryPropertyType};
-use amdrt_cuda_sys::{cublas, cudnn, cufft, nvrtc};
-use amdrt_hip_sys::{hip, miopen, rocblas, rocfft};
+use amdrt_cuda_sys::{cublas, cudnn, cufft, nccl, nvrtc};
+use amdrt_hip_sys::{hip, miopen, rccl, rocblas, rocfft};
 use amdrt_loader::LibraryId;
-
-#[allow(dead_code, reason = "the macro makes more methods than are used")]
-mod rccl {
-    amdrt_loader::api! {
-        Rccl;
-        fn ncclGetVersion(version: *mut std::ffi::c_int) -> std::ffi::c_uint;
-    }
-}
 
 /// The version, if the library tells it. hiprtc is not asked, since it answers 9.0 in every release.
 pub(super) fn of(id: LibraryId) -> Option<String> {
@@ -64,7 +56,11 @@ pub(super) fn of(id: LibraryId) -> Option<String> {
                 format!("{major}.{minor}.{patch}")
             }
             LibraryId::Rccl => {
-                (rccl::load().ok()?.ncclGetVersion(&mut first).ok()? == 0).then_some(())?;
+                call!(rccl.ncclGetVersion(&mut first));
+                dotted(first.into(), 10_000, 100)
+            }
+            LibraryId::Nccl => {
+                call!(nccl.ncclGetVersion(&mut first));
                 dotted(first.into(), 10_000, 100)
             }
             LibraryId::Cuda => {

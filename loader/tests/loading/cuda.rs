@@ -1,6 +1,6 @@
 //! Which CUDA libraries are chosen, and that those from pip find their other parts.
 
-use amdrt_loader::LibraryId::{Cublas, Cuda, Cudnn, Cufft, Nvrtc};
+use amdrt_loader::LibraryId::{Cublas, Cuda, Cudnn, Cufft, Nccl, Nvrtc};
 
 use crate::tree::{Tree, assert_mentions, call, scenario};
 
@@ -142,6 +142,28 @@ fn cudnn_suits_the_driver_and_finds_its_parts_and_cublas() {
         assert_eq!(
             (call(&library, "finds"), call(&library, "finds_lt")),
             (1, 1)
+        );
+    });
+}
+
+#[test]
+fn pips_nccl_is_found_and_suits_the_driver() {
+    let user = "home/.local/lib/python3.11/site-packages";
+    let build = |tree: &Tree| {
+        driver(tree, "usr/lib/wsl/lib", 12_040);
+        for (site, major) in [(SITE, 13), (user, 12)] {
+            tree.library(&format!("{site}/nvidia/nccl/lib/libnccl.so.2"), "", &[]);
+            tree.write(
+                &format!("{site}/nvidia_nccl_cu{major}-2.28.9.dist-info/METADATA"),
+                "",
+            );
+        }
+    };
+    scenario(&[], build, |tree| {
+        let loader = tree.loader(&[VENV[0], ("HOME", "@/home")]);
+        assert_eq!(
+            tree.found(&loader, Nccl),
+            format!("{user}/nvidia/nccl/lib/libnccl.so.2")
         );
     });
 }
