@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use amdrt::{Backend, Device, Graph};
 use amdrt_ccl::{Communicator, Op};
@@ -91,6 +91,22 @@ fn a_second_group_finishes_its_work_after_it_is_dropped() {
         drop(group);
         drop(release);
         assert_eq!(stream.download(&data).unwrap(), [size * size; 40]);
+
+        // The communicator ends in the background about now, which must not break a capture.
+        let (start, mut copy) = (Instant::now(), stream.zeros::<u32>(40).unwrap());
+        while start.elapsed()
+            < Duration::from_millis(if stream.device().backend() == Backend::Cpu {
+                1
+            } else {
+                1500
+            })
+        {
+            let copies =
+                |stream: &amdrt::Stream| (0..50).try_for_each(|_| stream.copy(&data, &mut copy));
+            let graph = Graph::capture(stream, copies).unwrap();
+            stream.replay(&graph).unwrap();
+            assert_eq!(stream.download(&copy).unwrap(), [size * size; 40]);
+        }
     };
     on_ranks(|first, stream| {
         match first.device().backend() {

@@ -281,6 +281,23 @@ fn two_ranks_on_one_gpu_are_refused() {
 }
 
 #[test]
+#[ignore = "needs a GPU"]
+fn a_rank_whose_library_cannot_start_frees_the_one_that_waits_for_it() {
+    PAIR.run(|rank| {
+        if rank == 1 {
+            // SAFETY: this process runs one test, and has opened no library that has threads.
+            unsafe { std::env::set_var("NCCL_SOCKET_IFNAME", "=absent") };
+        }
+        refused(join(), [Communication, Driver][rank], &["CCL failed"]);
+        let stream = device().stream().unwrap();
+        assert_eq!(
+            stream.download(&stream.filled(3, 5u8).unwrap()).unwrap(),
+            [5; 3]
+        );
+    });
+}
+
+#[test]
 #[ignore = "needs a chip that RCCL lacks"]
 fn a_chip_without_kernels_is_refused() {
     refused(
