@@ -335,7 +335,8 @@ public:
     return Kernel(detail::result_of<amdrt_kernel>(amdrt_kernel_open, get(), name.c_str()));
   }
   template <class T> Buffer<T> global(const std::string &name) const {
-    return Buffer<T>(detail::result_of<amdrt_buffer>(amdrt_buffer_open_global, get(), name.c_str()));
+    return Buffer<T>(
+        detail::result_of<amdrt_buffer>(amdrt_buffer_open_global, get(), name.c_str()));
   }
 };
 

@@ -181,9 +181,9 @@ impl Product {
 /// Queues c = alpha * a * b + beta * c. With a beta of 0, `c` is not read.
 ///
 /// Each tensor is (rows, columns) or (batch, rows, columns), with contiguous rows or columns: a
-/// column-major matrix has the strides {1, leading dimension}. An input has as many matrices as `c`,
-/// or one. `a` and `b` have one type. `c` has the same, or AMDRT_F32 for 16-bit floats, or AMDRT_I32
-/// for AMDRT_I8.
+/// column-major matrix has the strides {1, leading dimension}. An input has as many matrices as
+/// `c`, or one. `a` and `b` have one type. `c` has the same, or AMDRT_F32 for 16-bit floats, or
+/// AMDRT_I32 for AMDRT_I8.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdrt_gemm(
     stream: amdrt_stream,

@@ -126,8 +126,8 @@ pub extern "C" fn amdrt_stream_get_native(
 
 /// Calls `submit` once before returning, with the device current, to queue work of yours on the
 /// native stream. `args` declares the memory that this work reads and writes, which is then ordered
-/// and kept alive as for a launch. On the CPU, `submit` gets a null stream and does the work itself,
-/// on another thread, when the stream reaches it. This cannot be captured.
+/// and kept alive as for a launch. On the CPU, `submit` gets a null stream and does the work
+/// itself, on another thread, when the stream reaches it. This cannot be captured.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn amdrt_stream_submit(
     stream: amdrt_stream,

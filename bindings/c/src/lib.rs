@@ -3,8 +3,8 @@
 //! `include/amdrt.h` is generated from this crate by `tests/header.rs`, so public items have C's
 //! names, and their doc comments are for C's readers. The header follows the order of the modules.
 //!
-//! A pointer to a typed value is taken as an `Option` of a reference: C's own rules make it aligned.
-//! Only strings, arrays and untyped memory are raw pointers.
+//! A pointer to a typed value is taken as an `Option` of a reference: C's own rules make it
+//! aligned. Only strings, arrays and untyped memory are raw pointers.
 
 #![allow(non_camel_case_types)]
 

@@ -12,15 +12,17 @@ fn generate(root: &Path) -> String {
         .replace("@MINOR@", env!("CARGO_PKG_VERSION_MINOR"))
         .replace("@PATCH@", env!("CARGO_PKG_VERSION_PATCH"))
         .replace("@VERSION@", env!("CARGO_PKG_VERSION"));
-    let mut config = Config::default();
-    config.language = Language::C;
-    config.header = Some(preamble.trim_end().to_owned());
-    config.trailer = Some("#endif  // AMDRT_H".to_owned());
-    config.no_includes = true;
-    config.cpp_compat = true;
-    config.usize_is_size_t = true;
-    config.style = Style::Both;
-    config.documentation_style = DocumentationStyle::C99;
+    let config = Config {
+        language: Language::C,
+        header: Some(preamble.trim_end().to_owned()),
+        trailer: Some("#endif  // AMDRT_H".to_owned()),
+        no_includes: true,
+        cpp_compat: true,
+        usize_is_size_t: true,
+        style: Style::Both,
+        documentation_style: DocumentationStyle::C99,
+        ..Config::default()
+    };
     let builder = Builder::new()
         .with_config(config)
         .with_src(root.join("src/lib.rs"));

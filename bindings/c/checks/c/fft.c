@@ -17,20 +17,23 @@ static void frames(void) {
   EXPECT(bytes == SAMPLES * sizeof(float));
   OK(amdrt_fft_get_spectrum_bytes(fft, &bytes));
   EXPECT(bytes == FRAMES * BINS * 2 * sizeof(float));
-  FAILS(INVALID_ARGUMENT, amdrt_fft_forward(stream, fft, signal->t.buffer, 68, spectrum->t.buffer, 64));
+  FAILS(INVALID_ARGUMENT,
+        amdrt_fft_forward(stream, fft, signal->t.buffer, 68, spectrum->t.buffer, 64));
   FAILS(OVERLAP, amdrt_fft_forward(stream, fft, spectrum->t.buffer, 8, spectrum->t.buffer, 64));
   OK(amdrt_fft_forward(stream, fft, signal->t.buffer, 64, spectrum->t.buffer, 64));
   OK(amdrt_fft_destroy(fft));
-  EACH(frame, FRAMES) EACH(k, BINS) {
-    double complex sum = 0;
-    EACH(t, N) sum += signal->v[frame * HOP + t] * turn((double)(k * t) / N);
-    ((double complex *)spectrum->v)[frame * BINS + k] = sum;
-  }
+  EACH(frame, FRAMES)
+    EACH(k, BINS) {
+      double complex sum = 0;
+      EACH(t, N) sum += signal->v[frame * HOP + t] * turn((double)(k * t) / N);
+      ((double complex *)spectrum->v)[frame * BINS + k] = sum;
+    }
   MATCHES(spectrum);
 
   OK(amdrt_fft_create(device, AMDRT_F32, &n, 1, FRAMES, NULL, &fft));
   OK(amdrt_fft_inverse(stream, fft, spectrum->t.buffer, 64, back->t.buffer, 64));
-  EACH(frame, FRAMES) EACH(t, N) back->v[frame * N + t] = signal->v[frame * HOP + t];
+  EACH(frame, FRAMES)
+    EACH(t, N) back->v[frame * N + t] = signal->v[frame * HOP + t];
   MATCHES(back);
   OK(amdrt_fft_destroy(fft));
 }
@@ -47,7 +50,8 @@ static void image_in_place(void) {
   EACH(k, ROWS * COLS) {
     after[k] = 0;
     EACH(t, ROWS * COLS) {
-      double fraction = (double)(k / COLS * (t / COLS)) / ROWS + (double)(k % COLS * (t % COLS)) / COLS;
+      double fraction =
+          (double)(k / COLS * (t / COLS)) / ROWS + (double)(k % COLS * (t % COLS)) / COLS;
       after[k] += before[t] * turn(fraction) / sqrt(ROWS * COLS);
     }
   }
@@ -59,7 +63,8 @@ void check_fft(void) {
   amdrt_fft none;
   FAILS(INVALID_ARGUMENT, amdrt_fft_create(device, AMDRT_F16, (size_t[]){4}, 1, 1, NULL, &none));
   FAILS(INVALID_ARGUMENT, amdrt_fft_create(device, AMDRT_F32, (size_t[]){4}, 9, 1, NULL, &none));
-  FAILS(INVALID_ARGUMENT, amdrt_fft_create(device, AMDRT_F32, (size_t[]){4}, 1, SIZE_MAX, NULL, &none));
+  FAILS(INVALID_ARGUMENT,
+        amdrt_fft_create(device, AMDRT_F32, (size_t[]){4}, 1, SIZE_MAX, NULL, &none));
   FAILS(INVALID_ARGUMENT, amdrt_fft_create(device, AMDRT_F32, NULL, 1, 1, NULL, &none));
   frames();
   image_in_place();

@@ -25,7 +25,8 @@ static void launches(void) {
   FAILS(INVALID_ARGUMENT, amdrt_launch(stream, axpy, config, NULL, 4));
   FAILS(INVALID_ARGUMENT, amdrt_launch(stream, axpy, config, args, SIZE_MAX));
   FAILS(INVALID_ARGUMENT, amdrt_launch(stream, axpy, (amdrt_launch_config){.grid = {1}}, args, 4));
-  FAILS(INVALID_ARGUMENT, amdrt_launch(stream, axpy, amdrt_launch_config_linear(SIZE_MAX, 1), args, 4));
+  FAILS(INVALID_ARGUMENT,
+        amdrt_launch(stream, axpy, amdrt_launch_config_linear(SIZE_MAX, 1), args, 4));
   const struct {
     amdrt_status status;
     size_t index;
@@ -93,7 +94,8 @@ static void graphs(void) {
   uint32_t n = 2;
   float a = 10, host[2];
   amdrt_launch_config config = amdrt_launch_config_linear(n, 64);
-  amdrt_buffer x = BUFFER_OF(((float[]){1, 2})), y = BUFFER_OF((float[2]){0}), z = buffer_of("..", 2);
+  amdrt_buffer x = BUFFER_OF(((float[]){1, 2})), y = BUFFER_OF((float[2]){0}),
+               z = buffer_of("..", 2);
   amdrt_arg args[] = {amdrt_arg_value(&n, AMDRT_U32), amdrt_arg_value(&a, AMDRT_F32),
                       amdrt_arg_in(x, AMDRT_F32), amdrt_arg_out(y, AMDRT_F32)};
   amdrt_graph graph;

@@ -43,8 +43,10 @@ static void parameters(void) {
   EXPECT(none == NULL);
   FAILS(INVALID_ARGUMENT, amdrt_device_open("cpu", NULL));
   FAILS(INVALID_ARGUMENT, amdrt_device_get_info(device, NULL));
-  FAILS(INVALID_ARGUMENT, amdrt_stream_create(device, &(amdrt_stream_options){.priority = 9}, &other));
-  FAILS(UNSUPPORTED, amdrt_stream_create(device, &(amdrt_stream_options){.reserved[3] = 1}, &other));
+  FAILS(INVALID_ARGUMENT,
+        amdrt_stream_create(device, &(amdrt_stream_options){.priority = 9}, &other));
+  FAILS(UNSUPPORTED,
+        amdrt_stream_create(device, &(amdrt_stream_options){.reserved[3] = 1}, &other));
   FAILS(INVALID_ARGUMENT, amdrt_stream_add_callback(stream, NULL, NULL));
   FAILS(OUT_OF_MEMORY, amdrt_buffer_create(stream, SIZE_MAX, &huge));
   FAILS(OUT_OF_MEMORY, amdrt_buffer_create(stream, SIZE_MAX / 4, &huge));

@@ -27,7 +27,8 @@ static double combined(uint32_t arithmetic, double a, double b) {
 }
 
 static void elements(amdrt_dtype dtype) {
-  Array *x = ARRAY(dtype, ROWS, WIDTH), *row = ARRAY(dtype, WIDTH), *out = ARRAY(dtype, ROWS, WIDTH);
+  Array *x = ARRAY(dtype, ROWS, WIDTH), *row = ARRAY(dtype, WIDTH),
+        *out = ARRAY(dtype, ROWS, WIDTH);
   // The constants mean the same on every device, and a GPU compiles a kernel for each.
   int all = info.backend == AMDRT_DEVICE_CPU;
   for (uint32_t activation = AMDRT_IDENTITY; activation <= AMDRT_TANH; ++activation) {
@@ -74,7 +75,8 @@ static void softmaxes(amdrt_dtype dtype) {
 static void normalise(const double *x, int rms, double epsilon, double *out) {
   for (size_t row = 0; row < ROWS; ++row, x += WIDTH, out += WIDTH) {
     double mean = 0, squares = 0;
-    if (!rms) EACH(i, WIDTH) mean += x[i] / WIDTH;
+    if (!rms)
+      EACH(i, WIDTH) mean += x[i] / WIDTH;
     EACH(i, WIDTH) squares += (x[i] - mean) * (x[i] - mean) / WIDTH;
     EACH(i, WIDTH) out[i] = (x[i] - mean) / sqrt(squares + epsilon);
   }
@@ -82,8 +84,10 @@ static void normalise(const double *x, int rms, double epsilon, double *out) {
 
 static void norms(amdrt_dtype dtype) {
   Array *x = ARRAY(dtype, ROWS, WIDTH), *residual = ARRAY(dtype, ROWS, WIDTH);
-  Array *weight = ARRAY(dtype, WIDTH), *bias = ARRAY(dtype, WIDTH), *out = ARRAY(dtype, ROWS, WIDTH);
-  OK(amdrt_norm(stream, &x->t, &out->t, &(amdrt_norm_options){.weight = &weight->t, .bias = &bias->t}));
+  Array *weight = ARRAY(dtype, WIDTH), *bias = ARRAY(dtype, WIDTH),
+        *out = ARRAY(dtype, ROWS, WIDTH);
+  OK(amdrt_norm(stream, &x->t, &out->t,
+                &(amdrt_norm_options){.weight = &weight->t, .bias = &bias->t}));
   normalise(x->v, 0, 1e-5, out->v);
   EACH(i, ALL) out->v[i] = out->v[i] * weight->v[i % WIDTH] + bias->v[i % WIDTH];
   MATCHES(out);
@@ -105,24 +109,30 @@ static void linear(amdrt_dtype dtype) {
   Array *x = ARRAY(dtype, ROWS, WIDTH), *weight = ARRAY(dtype, OUTPUTS, WIDTH);
   Array *bias = ARRAY(dtype, OUTPUTS), *out = ARRAY(dtype, ROWS, OUTPUTS);
   double normal[ALL];
-  amdrt_linear_options options = {.bias = &bias->t, .norm = &(amdrt_norm_options){.kind = AMDRT_NORM_RMS},
-                                  .activation = AMDRT_SILU, .accumulate = 1};
+  amdrt_linear_options options = {.bias = &bias->t,
+                                  .norm = &(amdrt_norm_options){.kind = AMDRT_NORM_RMS},
+                                  .activation = AMDRT_SILU,
+                                  .accumulate = 1};
   OK(amdrt_linear(stream, &x->t, &weight->t, &out->t, &options));
   normalise(x->v, 1, 1e-5, normal);
-  EACH(row, ROWS) EACH(o, OUTPUTS) {
-    double sum = out->v[row * OUTPUTS + o] + bias->v[o];
-    EACH(i, WIDTH) sum += normal[row * WIDTH + i] * weight->v[o * WIDTH + i];
-    out->v[row * OUTPUTS + o] = activated(AMDRT_SILU, sum);
-  }
+  EACH(row, ROWS)
+    EACH(o, OUTPUTS) {
+      double sum = out->v[row * OUTPUTS + o] + bias->v[o];
+      EACH(i, WIDTH) sum += normal[row * WIDTH + i] * weight->v[o * WIDTH + i];
+      out->v[row * OUTPUTS + o] = activated(AMDRT_SILU, sum);
+    }
   MATCHES(out);
 
   // The same memory as (inputs, outputs).
-  amdrt_tensor in_out = {weight->t.buffer, weight->t.offset, dtype, 2, {OUTPUTS, WIDTH}, {1, OUTPUTS}};
+  amdrt_tensor in_out = {weight->t.buffer, weight->t.offset, dtype, 2,
+                         {OUTPUTS, WIDTH}, {1, OUTPUTS}};
   OK(amdrt_linear(stream, &x->t, &in_out, &out->t, NULL));
-  EACH(row, ROWS) EACH(o, OUTPUTS) {
-    out->v[row * OUTPUTS + o] = 0;
-    EACH(i, WIDTH) out->v[row * OUTPUTS + o] += x->v[row * WIDTH + i] * weight->v[i * OUTPUTS + o];
-  }
+  EACH(row, ROWS)
+    EACH(o, OUTPUTS) {
+      out->v[row * OUTPUTS + o] = 0;
+      EACH(i, WIDTH)
+        out->v[row * OUTPUTS + o] += x->v[row * WIDTH + i] * weight->v[i * OUTPUTS + o];
+    }
   MATCHES(out);
 }
 
@@ -137,13 +147,14 @@ static void reductions(amdrt_dtype dtype) {
   amdrt_buffer buffer = BUFFER_OF(ids);
   OK(amdrt_top_k(stream, &x->t, &top->t, &(amdrt_tensor){buffer, 0, AMDRT_U32, 2, {ROWS, 2}, {0}}));
   OK(amdrt_argmax(stream, &x->t, &(amdrt_tensor){buffer, 8 * ROWS, AMDRT_U32, 1, {ROWS}, {0}}));
-  EACH(row, ROWS) EACH(i, WIDTH) {
-    const double *v = x->v + row * WIDTH;
-    size_t place = 0;
-    EACH(j, WIDTH) place += v[j] > v[i] || (v[j] == v[i] && j < i);
-    if (place < 2) ids[row * 2 + place] = (uint32_t)i, top->v[row * 2 + place] = v[i];
-    if (place == 0) ids[2 * ROWS + row] = (uint32_t)i;
-  }
+  EACH(row, ROWS)
+    EACH(i, WIDTH) {
+      const double *v = x->v + row * WIDTH;
+      size_t place = 0;
+      EACH(j, WIDTH) place += v[j] > v[i] || (v[j] == v[i] && j < i);
+      if (place < 2) ids[row * 2 + place] = (uint32_t)i, top->v[row * 2 + place] = v[i];
+      if (place == 0) ids[2 * ROWS + row] = (uint32_t)i;
+    }
   MATCHES(top);
   EXPECT(HOLDS(buffer, ids));
   OK(amdrt_buffer_destroy(buffer));

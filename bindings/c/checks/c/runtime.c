@@ -91,7 +91,8 @@ static void copies(void) {
   OK(amdrt_buffer_create_from(cpu_stream, "peer", 4, &on_cpu));
   OK(amdrt_copy(stream, buffer, 0, on_cpu, 0, 4));
   EXPECT(holds(buffer, "peerabc", 7));
-  if (info.backend != AMDRT_DEVICE_CPU) FAILS(WRONG_DEVICE, amdrt_fill(stream, on_cpu, 0, 4, "", 1));
+  if (info.backend != AMDRT_DEVICE_CPU)
+    FAILS(WRONG_DEVICE, amdrt_fill(stream, on_cpu, 0, 4, "", 1));
   OK(amdrt_device_destroy(cpu));
   OK(amdrt_stream_destroy(cpu_stream));
   OK(amdrt_buffer_destroy(on_cpu));

@@ -27,15 +27,17 @@ static void ropes(amdrt_dtype dtype) {
   OK(amdrt_rope_apply(stream, rope, &x->t, &(amdrt_position){.index = 7}, &out->t));
   OK(amdrt_rope_destroy(rope));
   memcpy(out->v, x->v, x->count * sizeof(double));
-  EACH(head, TOKENS * HEADS) EACH(i, SIZE / 2)
-    rotate(out->v + head * SIZE + i, SIZE / 2, (7 + head / HEADS) * pow(100, -2.0 * i / SIZE));
+  EACH(head, TOKENS * HEADS)
+    EACH(i, SIZE / 2)
+      rotate(out->v + head * SIZE + i, SIZE / 2, (7 + head / HEADS) * pow(100, -2.0 * i / SIZE));
   MATCHES(out);
 
   const double frequencies[] = {1.5, 0.25};
   OK(amdrt_rope_create_from(stream, AMDRT_PAIR_ADJACENT, frequencies, 2, &rope));
   OK(amdrt_rope_apply(stream, rope, &x->t, NULL, &x->t));
   OK(amdrt_rope_destroy(rope));
-  EACH(head, TOKENS * HEADS) EACH(i, 2) rotate(x->v + head * SIZE + 2 * i, 1, head / HEADS * frequencies[i]);
+  EACH(head, TOKENS * HEADS)
+    EACH(i, 2) rotate(x->v + head * SIZE + 2 * i, 1, head / HEADS * frequencies[i]);
   MATCHES(x);
 }
 

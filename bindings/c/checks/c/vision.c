@@ -12,35 +12,47 @@ static void convolution(Array *x) {
   enum { FILTERS = 4, ROWS = 3, COLS = 3 };
   amdrt_dtype dtype = x->t.dtype;
   Array *weight = ARRAY(dtype, FILTERS, 1, 3, 2), *bias = ARRAY(dtype, FILTERS);
-  Array *residual = ARRAY(dtype, 1, FILTERS, ROWS, COLS), *out = ARRAY(dtype, 1, FILTERS, ROWS, COLS);
-  amdrt_conv2d_options options = {.stride = {2}, .padding = {1}, .dilation = {0, 2}, .groups = 2,
-                                  .bias = &bias->t, .residual = &residual->t, .relu = 1};
+  Array *residual = ARRAY(dtype, 1, FILTERS, ROWS, COLS),
+        *out = ARRAY(dtype, 1, FILTERS, ROWS, COLS);
+  amdrt_conv2d_options options = {.stride = {2},
+                                  .padding = {1},
+                                  .dilation = {0, 2},
+                                  .groups = 2,
+                                  .bias = &bias->t,
+                                  .residual = &residual->t,
+                                  .relu = 1};
   OK(amdrt_conv2d(stream, &x->t, &weight->t, &out->t, &options));
-  EACH(filter, FILTERS) EACH(row, ROWS) EACH(col, COLS) {
-    size_t at = (filter * ROWS + row) * COLS + col;
-    double sum = bias->v[filter] + residual->v[at];
-    EACH(i, 3) EACH(j, 2) {
-      const double *input = pixel(x, filter / 2, 2 * row + i - 1, col + 2 * j);
-      if (input) sum += *input * weight->v[filter * 6 + i * 2 + j];
-    }
-    out->v[at] = fmax(sum, 0);
-  }
+  EACH(filter, FILTERS)
+    EACH(row, ROWS)
+      EACH(col, COLS) {
+        size_t at = (filter * ROWS + row) * COLS + col;
+        double sum = bias->v[filter] + residual->v[at];
+        EACH(i, 3)
+          EACH(j, 2) {
+            const double *input = pixel(x, filter / 2, 2 * row + i - 1, col + 2 * j);
+            if (input) sum += *input * weight->v[filter * 6 + i * 2 + j];
+          }
+        out->v[at] = fmax(sum, 0);
+      }
   MATCHES(out);
 }
 
 static void pooling(Array *x) {
-  Array *greatest = ARRAY(x->t.dtype, 1, CHANNELS, 3, 3), *means = ARRAY(x->t.dtype, 1, CHANNELS, 3, 3);
+  Array *greatest = ARRAY(x->t.dtype, 1, CHANNELS, 3, 3),
+        *means = ARRAY(x->t.dtype, 1, CHANNELS, 3, 3);
   amdrt_pool2d_options hanging = {.window = {2, 2}, .ceil_mode = 1};
-  amdrt_pool2d_options padded = {.window = {3, 3}, .stride = {2, 2}, .padding = {1, 1}, .exclude_padding = 1};
+  amdrt_pool2d_options padded = {
+      .window = {3, 3}, .stride = {2, 2}, .padding = {1, 1}, .exclude_padding = 1};
   OK(amdrt_max_pool2d(stream, &x->t, &greatest->t, &hanging));
   OK(amdrt_avg_pool2d(stream, &x->t, &means->t, &padded));
   EACH(at, CHANNELS * 9) {
     double most = -INFINITY, sum = 0, count = 0;
-    EACH(i, 3) EACH(j, 3) {
-      const double *input = pixel(x, at / 9, at / 3 % 3 * 2 + i - 1, at % 3 * 2 + j - 1);
-      if (input) sum += *input, ++count;
-      if (input && i && j) most = fmax(most, *input);
-    }
+    EACH(i, 3)
+      EACH(j, 3) {
+        const double *input = pixel(x, at / 9, at / 3 % 3 * 2 + i - 1, at % 3 * 2 + j - 1);
+        if (input) sum += *input, ++count;
+        if (input && i && j) most = fmax(most, *input);
+      }
     greatest->v[at] = most, means->v[at] = sum / count;
   }
   MATCHES(greatest);

@@ -14,7 +14,8 @@ namespace {
 
 void expect(bool condition, const char *text, int line) {
   if (condition) return;
-  std::fprintf(stderr, "main.cpp:%d: expected %s\nlast error: %s\n", line, text, amdrt_last_error());
+  std::fprintf(stderr, "main.cpp:%d: expected %s\nlast error: %s\n", line, text,
+               amdrt_last_error());
   std::_Exit(1);
 }
 
@@ -28,12 +29,13 @@ template <class Work> amdrt_status thrown(Work work) {
 }
 
 template <class... Owners>
-constexpr bool move_only = ((!std::is_copy_constructible_v<Owners> && !std::is_copy_assignable_v<Owners> &&
-                             std::is_nothrow_move_constructible_v<Owners> &&
-                             std::is_nothrow_move_assignable_v<Owners>) && ...);
+constexpr bool move_only =
+    ((!std::is_copy_constructible_v<Owners> && !std::is_copy_assignable_v<Owners> &&
+      std::is_nothrow_move_constructible_v<Owners> && std::is_nothrow_move_assignable_v<Owners>) &&
+     ...);
 static_assert(move_only<amdrt::Device, amdrt::Pool, amdrt::Stream, amdrt::Event, amdrt::Buffer<int>,
-                        amdrt::Pinned, amdrt::Module, amdrt::Kernel, amdrt::Graph, amdrt::Fft<float>,
-                        amdrt::Rope>);
+                        amdrt::Pinned, amdrt::Module, amdrt::Kernel, amdrt::Graph,
+                        amdrt::Fft<float>, amdrt::Rope>);
 static_assert(!std::is_constructible_v<amdrt::Buffer<int>, amdrt::Buffer<float>>);
 static_assert(!std::is_constructible_v<amdrt::Buffer<int>, amdrt::Buffer<int> &>);
 static_assert(!std::is_convertible_v<amdrt::Span<const int>, amdrt::Span<int>>);
@@ -128,7 +130,8 @@ void kernels() {
   EXPECT(stream.download(module.global<unsigned>("launches"))[0] == 4);
 
   amdrt::Buffer<Point> points = stream.upload<Point>({{1, 2, 3}});
-  stream.launch(module.kernel("shift"), amdrt::threads_for(1, 1), points, Point{10, 20, 30}, nullptr);
+  stream.launch(module.kernel("shift"), amdrt::threads_for(1, 1), points, Point{10, 20, 30},
+                nullptr);
   Point moved = stream.download(points)[0];
   EXPECT(moved.x == 11 && moved.y == 22 && moved.z == 33);
 }
@@ -145,7 +148,8 @@ void transforms() {
   auto bins = stream.download(spectrum);
   EXPECT(bins.size() == 5);
   for (unsigned k = 0; k < 5; ++k) {
-    for (unsigned t = 0; t < 8; ++t) bins[k] -= samples[t] * std::polar(1.0f, -std::atan(1.0f) * float(k * t));
+    for (unsigned t = 0; t < 8; ++t)
+      bins[k] -= samples[t] * std::polar(1.0f, -std::atan(1.0f) * float(k * t));
     EXPECT(std::abs(bins[k]) < 1e-4f);
   }
   Floats back = stream.download(signal);
@@ -165,7 +169,8 @@ template <class T> bool near(const amdrt::Buffer<T> &buffer, const Floats &expec
 
 // Each wrapper, on numbers that are small enough to follow.
 template <class T> void operators() {
-  amdrt::Buffer<T> x = upload<T>({1, 2, 3, 5}), y = upload<T>({0, 1, -1, 2}), out = stream.zeros<T>(4);
+  amdrt::Buffer<T> x = upload<T>({1, 2, 3, 5}), y = upload<T>({0, 1, -1, 2}),
+                   out = stream.zeros<T>(4);
   amdrt::Tensor a = x.tensor({2, 2}), b = y.tensor({2, 2}), c = out.tensor({2, 2});
   amdrt::gemm(stream, 2, a.transposed(0, 1), b, 0, c);
   EXPECT(near(out, {-6, 14, -10, 24}));
@@ -187,10 +192,12 @@ template <class T> void operators() {
 
   amdrt::Tensor tokens = x.tensor({1, 2, 1, 2}), mixed = out.tensor({1, 2, 1, 2});
   amdrt::Rope(stream, AMDRT_PAIR_HALVES, 2).apply(stream, tokens, {}, mixed);
-  EXPECT(near(out, {1, 2, 3 * std::cos(1.f) - 5 * std::sin(1.f), 3 * std::sin(1.f) + 5 * std::cos(1.f)}));
+  EXPECT(near(
+      out, {1, 2, 3 * std::cos(1.f) - 5 * std::sin(1.f), 3 * std::sin(1.f) + 5 * std::cos(1.f)}));
   amdrt_attention_options causal{};
   causal.causal = 1;
-  amdrt::attention(stream, y.tensor({1, 2, 1, 2}), stream.zeros<T>(4).tensor({1, 2, 1, 2}), tokens, mixed, causal);
+  amdrt::attention(stream, y.tensor({1, 2, 1, 2}), stream.zeros<T>(4).tensor({1, 2, 1, 2}), tokens,
+                   mixed, causal);
   EXPECT(near(out, {1, 2, 2, 3.5}));
 
   amdrt::Tensor image = x.tensor({1, 1, 2, 2});
@@ -220,4 +227,6 @@ int main() {
   // The wrappers are the same for every type, and a GPU compiles kernels for each.
   if (info.backend == AMDRT_DEVICE_CPU) operators<float>(), operators<amdrt::BFloat16>();
   in_use_at_exit = stream.zeros<int>(1 << 16);
+  // The simulated chip decodes with ROCm's LLVM, which the exit tears down.
+  if (std::getenv("AMDRT_SIM_GFX")) stream.synchronize();
 }

@@ -24,8 +24,8 @@ pub const AMDRT_ARG_OUT: u32 = 3;
 /// The argument is a null pointer.
 pub const AMDRT_ARG_NULL: u32 = 4;
 
-/// In an amdrt_arg, AMDRT_STRUCT + sizeof(T) is the dtype of a struct or vector T. A value's size is
-/// checked. Memory of this dtype passes for a pointer to any type.
+/// In an amdrt_arg, AMDRT_STRUCT + sizeof(T) is the dtype of a struct or vector T. A value's size
+/// is checked. Memory of this dtype passes for a pointer to any type.
 pub const AMDRT_STRUCT: amdrt_dtype = 65536;
 
 /// One argument of a kernel. The amdrt_arg_* functions make them.

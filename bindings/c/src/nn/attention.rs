@@ -29,8 +29,8 @@ pub struct amdrt_attention_options<'a> {
 }
 
 /// Queues out = softmax(scale * q * transpose(k)) * v for each sequence and head. `q` and `out` are
-/// (batch, queries, heads, head size), and `k` and `v` are (batch, keys, key heads, head size). Each
-/// key head serves an equal run of query heads. The head size is at most 256.
+/// (batch, queries, heads, head size), and `k` and `v` are (batch, keys, key heads, head size).
+/// Each key head serves an equal run of query heads. The head size is at most 256.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdrt_attention(
     stream: amdrt_stream,

@@ -1,6 +1,6 @@
 //! Convolution.
 
-use amdrt_nn::{Conv2d, ConvEpilogue, Tensor};
+use amdrt_nn::{Conv2d, ConvEpilogue};
 
 use super::{begin, with_float};
 use crate::guard::call;
@@ -34,9 +34,9 @@ pub struct amdrt_conv2d_options<'a> {
 }
 
 /// Queues PyTorch's conv2d. `x` is (batch, channels, rows, columns), `weight` is (filters, channels
-/// / groups, rows, columns), and `out` is (batch, filters, rows, columns). Strides give other orders
-/// in memory, such as NHWC. An output axis has
-/// (input + 2 * padding - dilation * (filter - 1) - 1) / stride + 1 elements.
+/// / groups, rows, columns), and `out` is (batch, filters, rows, columns). Strides give other
+/// orders in memory, such as NHWC. An output axis has (input + 2 * padding - dilation * (filter -
+/// 1) - 1) / stride + 1 elements.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdrt_conv2d(
     stream: amdrt_stream,
@@ -68,7 +68,7 @@ pub extern "C" fn amdrt_conv2d(
                 if let Some(residual) = residual {
                     then = then.residual(residual.get(loans)?);
                 }
-                let (x, weight): (Tensor<'_, T>, Tensor<'_, T>) = (x.get(loans)?, weight.get(loans)?);
+                let (x, weight) = (x.get::<T>(loans)?, weight.get::<T>(loans)?);
                 amdrt_nn::conv2d(&stream, x, weight, settings, then, out.get_mut(loans)?)
             })
         })

@@ -130,7 +130,8 @@ pub extern "C" fn amdrt_swiglu(
         let out: Operand = claims.output("out", out)?;
         claims.borrow(|loans| {
             with_float!(out, T => {
-                amdrt_nn::swiglu::<T>(&stream, gate.get(loans)?, up.get(loans)?, out.get_mut(loans)?)
+                let out: TensorMut<'_, T> = out.get_mut(loans)?;
+                amdrt_nn::swiglu(&stream, gate.get(loans)?, up.get(loans)?, out)
             })
         })
     })
@@ -151,7 +152,8 @@ pub extern "C" fn amdrt_convert(
             with_type!(out.of.dtype, U in [i8, u8, i16, u16, i32, u32] => {
                 Ok(amdrt_nn::copy::<U>(&stream, x.get(loans)?, out.get_mut(loans)?)?)
             }, else with_float!(out, U => match x.of.dtype == out.of.dtype {
-                true => amdrt_nn::copy::<U>(&stream, x.get(loans)?, out.get_mut(loans)?).map_err(Failure::from),
+                true => amdrt_nn::copy::<U>(&stream, x.get(loans)?, out.get_mut(loans)?)
+                    .map_err(Failure::from),
                 false => with_float!(x, T => {
                     amdrt_nn::cast::<T, U>(&stream, x.get(loans)?, out.get_mut(loans)?)
                 }),

@@ -50,9 +50,12 @@ fn pool(
         .count_padding(options.exclude_padding == 0);
     let (x, out): (Operand, Operand) = (claims.input("x", x)?, claims.output("out", out)?);
     claims.borrow(|loans| {
-        with_float!(x, T => match average {
-            true => amdrt_nn::avg_pool2d::<T>(&stream, x.get(loans)?, settings, out.get_mut(loans)?),
-            false => amdrt_nn::max_pool2d::<T>(&stream, x.get(loans)?, settings, out.get_mut(loans)?),
+        with_float!(x, T => {
+            let (x, out) = (x.get::<T>(loans)?, out.get_mut::<T>(loans)?);
+            match average {
+                true => amdrt_nn::avg_pool2d(&stream, x, settings, out),
+                false => amdrt_nn::max_pool2d(&stream, x, settings, out),
+            }
         })
     })
 }

@@ -28,8 +28,8 @@ pub struct amdrt_linear_options<'a> {
 }
 
 /// Queues a linear layer from (..., inputs) to (..., outputs). `weight` is (outputs, inputs), as in
-/// PyTorch; for the other order, give it the strides {1, outputs}. In each of the three, the rows or
-/// the columns are contiguous.
+/// PyTorch; for the other order, give it the strides {1, outputs}. In each of the three, the rows
+/// or the columns are contiguous.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdrt_linear(
     stream: amdrt_stream,

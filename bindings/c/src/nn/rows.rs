@@ -154,7 +154,9 @@ pub extern "C" fn amdrt_add_norm(
                 let residual: TensorMut<'_, T> = residual.get_mut(loans)?;
                 let (x, norm): (Tensor<'_, T>, Norm<'_, T>) = (x.get(loans)?, norm.get(loans)?);
                 match out {
-                    Some(out) => amdrt_nn::add_norm(&stream, residual, x, norm, out.get_mut(loans)?),
+                    Some(out) => {
+                        amdrt_nn::add_norm(&stream, residual, x, norm, out.get_mut(loans)?)
+                    }
                     None => amdrt_nn::add_norm_in_place(&stream, residual, x, norm),
                 }
             })
@@ -174,7 +176,9 @@ pub extern "C" fn amdrt_mean(
         let (stream, mut claims) = begin(stream)?;
         let (x, out): (Operand, Operand) = (claims.input("x", x)?, claims.output("out", out)?);
         claims.borrow(|loans| {
-            with_float!(x, T => amdrt_nn::mean::<T>(&stream, x.get(loans)?, axis, out.get_mut(loans)?))
+            with_float!(x, T => {
+                amdrt_nn::mean::<T>(&stream, x.get(loans)?, axis, out.get_mut(loans)?)
+            })
         })
     })
 }
