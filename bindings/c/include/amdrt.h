@@ -30,7 +30,8 @@
 #define AMDRT_VERSION_PATCH 0
 #define AMDRT_VERSION_STRING "0.1.0"
 // The version as one number that grows: 1002003 is 1.2.3.
-#define AMDRT_VERSION (AMDRT_VERSION_MAJOR * 1000000 + AMDRT_VERSION_MINOR * 1000 + AMDRT_VERSION_PATCH)
+#define AMDRT_VERSION \
+  (AMDRT_VERSION_MAJOR * 1000000 + AMDRT_VERSION_MINOR * 1000 + AMDRT_VERSION_PATCH)
 
 // As the `bytes` of an amdrt_arg or of amdrt_fill: all from the offset to the buffer's end.
 #define AMDRT_WHOLE SIZE_MAX
@@ -569,8 +570,8 @@ typedef struct amdrt_pool2d_options {
 // Two doubles: the real part, then the imaginary.
 #define AMDRT_COMPLEX_F64 14
 
-// In an amdrt_arg, AMDRT_STRUCT + sizeof(T) is the dtype of a struct or vector T. A value's size is
-// checked. Memory of this dtype passes for a pointer to any type.
+// In an amdrt_arg, AMDRT_STRUCT + sizeof(T) is the dtype of a struct or vector T. A value's size
+// is checked. Memory of this dtype passes for a pointer to any type.
 #define AMDRT_STRUCT 65536
 
 #ifdef __cplusplus
@@ -883,8 +884,8 @@ amdrt_status amdrt_stream_get_native(amdrt_stream stream, void **out);
 
 // Calls `submit` once before returning, with the device current, to queue work of yours on the
 // native stream. `args` declares the memory that this work reads and writes, which is then ordered
-// and kept alive as for a launch. On the CPU, `submit` gets a null stream and does the work itself,
-// on another thread, when the stream reaches it. This cannot be captured.
+// and kept alive as for a launch. On the CPU, `submit` gets a null stream and does the work
+// itself, on another thread, when the stream reaches it. This cannot be captured.
 amdrt_status amdrt_stream_submit(amdrt_stream stream,
                                  const struct amdrt_arg *args,
                                  size_t count,
@@ -894,9 +895,9 @@ amdrt_status amdrt_stream_submit(amdrt_stream stream,
 // Queues c = alpha * a * b + beta * c. With a beta of 0, `c` is not read.
 //
 // Each tensor is (rows, columns) or (batch, rows, columns), with contiguous rows or columns: a
-// column-major matrix has the strides {1, leading dimension}. An input has as many matrices as `c`,
-// or one. `a` and `b` have one type. `c` has the same, or AMDRT_F32 for 16-bit floats, or AMDRT_I32
-// for AMDRT_I8.
+// column-major matrix has the strides {1, leading dimension}. An input has as many matrices as
+// `c`, or one. `a` and `b` have one type. `c` has the same, or AMDRT_F32 for 16-bit floats, or
+// AMDRT_I32 for AMDRT_I8.
 amdrt_status amdrt_gemm(amdrt_stream stream,
                         double alpha,
                         const struct amdrt_tensor *a,
@@ -1012,8 +1013,8 @@ amdrt_status amdrt_top_k(amdrt_stream stream,
                          const struct amdrt_tensor *ids);
 
 // Queues a linear layer from (..., inputs) to (..., outputs). `weight` is (outputs, inputs), as in
-// PyTorch; for the other order, give it the strides {1, outputs}. In each of the three, the rows or
-// the columns are contiguous.
+// PyTorch; for the other order, give it the strides {1, outputs}. In each of the three, the rows
+// or the columns are contiguous.
 amdrt_status amdrt_linear(amdrt_stream stream,
                           const struct amdrt_tensor *x,
                           const struct amdrt_tensor *weight,
@@ -1069,8 +1070,8 @@ amdrt_status amdrt_rope_apply(amdrt_stream stream,
                               const struct amdrt_tensor *out);
 
 // Queues out = softmax(scale * q * transpose(k)) * v for each sequence and head. `q` and `out` are
-// (batch, queries, heads, head size), and `k` and `v` are (batch, keys, key heads, head size). Each
-// key head serves an equal run of query heads. The head size is at most 256.
+// (batch, queries, heads, head size), and `k` and `v` are (batch, keys, key heads, head size).
+// Each key head serves an equal run of query heads. The head size is at most 256.
 amdrt_status amdrt_attention(amdrt_stream stream,
                              const struct amdrt_tensor *q,
                              const struct amdrt_tensor *k,
@@ -1079,9 +1080,9 @@ amdrt_status amdrt_attention(amdrt_stream stream,
                              const struct amdrt_attention_options *options);
 
 // Queues PyTorch's conv2d. `x` is (batch, channels, rows, columns), `weight` is (filters, channels
-// / groups, rows, columns), and `out` is (batch, filters, rows, columns). Strides give other orders
-// in memory, such as NHWC. An output axis has
-// (input + 2 * padding - dilation * (filter - 1) - 1) / stride + 1 elements.
+// / groups, rows, columns), and `out` is (batch, filters, rows, columns). Strides give other
+// orders in memory, such as NHWC. An output axis has (input + 2 * padding - dilation * (filter -
+// 1) - 1) / stride + 1 elements.
 amdrt_status amdrt_conv2d(amdrt_stream stream,
                           const struct amdrt_tensor *x,
                           const struct amdrt_tensor *weight,
