@@ -43,7 +43,8 @@ pub(crate) fn link_arguments() -> Result<Vec<OsString>> {
     let mut arguments: Vec<OsString> = vec![search, "-lamdrt_cuda".into(), hip.clone().into()];
     // The system's own folders would get ahead of the program's choices for other libraries.
     let system = |folder: &Path| {
-        folder.ends_with("x86_64-linux-gnu") || folder == "/usr/lib64" || folder == "/usr/lib"
+        folder.ends_with("x86_64-linux-gnu")
+            || ["/usr/lib64", "/usr/lib"].map(Path::new).contains(&folder)
     };
     let folders = [
         library.parent(),
