@@ -1,6 +1,6 @@
 //! `amdrt.Graph`, and the `with` block that records one.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, RwLock};
 
 use pyo3::prelude::*;
 
@@ -9,6 +9,9 @@ use crate::error::{CaptureError, Result, raise};
 use crate::runtime::{Closable, Owned, detached, lock, refuse_if_forked};
 use crate::scope;
 use crate::stream::Stream;
+
+/// Shared while the driver's graph is built, which a wait for the whole device would break.
+pub static BUILDING: RwLock<()> = RwLock::new(());
 
 /// Recorded work, which a stream replays for the cost of about one launch.
 ///
@@ -101,6 +104,7 @@ impl Capture {
         let recording = lock(&this.get().open).take();
         match recording {
             Some(Recording { capture, graph }) if kind.is_none() => detached(this.py(), || {
+                let _building = BUILDING.read();
                 let built = capture.finish()?;
                 graph.get_or_init(|| built);
                 Ok(())

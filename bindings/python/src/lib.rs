@@ -15,7 +15,7 @@ mod runtime;
 mod scope;
 mod stream;
 
-#[pyo3::pymodule(name = "_native")]
+#[pyo3::pymodule(name = "_native", gil_used = true)]
 mod native {
     #[pymodule_export]
     use crate::{

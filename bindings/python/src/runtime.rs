@@ -15,8 +15,9 @@ use pyo3::prelude::*;
 use crate::dlpack;
 use crate::error::{ClosedError, DeviceUnavailableError, Result, raise};
 
-/// A wait asks without sleeping for this long, and then sleeps a small share of its age at a time.
-const SPIN: Duration = Duration::from_millis(1);
+/// A wait spins, then yields, and from the second age on sleeps a small share of its age at a time.
+const SPIN: Duration = Duration::from_micros(20);
+const AWAKE: Duration = Duration::from_millis(1);
 const LONGEST_SLEEP: Duration = Duration::from_micros(500);
 const BETWEEN_SIGNAL_CHECKS: Duration = Duration::from_millis(50);
 
@@ -56,34 +57,53 @@ pub fn detached<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send
     result
 }
 
+/// Asks `is_done` until it says so, or `patience` has run out. The wait began at `start`.
+fn poll(
+    start: Instant,
+    patience: Duration,
+    is_done: impl Fn() -> amdrt::Result<bool>,
+) -> Result<bool> {
+    let deadline = Instant::now() + patience;
+    while !is_done()? {
+        let now = Instant::now();
+        match now - start {
+            _ if now > deadline => return Ok(false),
+            age if age < SPIN => std::hint::spin_loop(),
+            age if age < AWAKE => std::thread::yield_now(),
+            age => std::thread::sleep(LONGEST_SLEEP.min(age / 64)),
+        }
+    }
+    Ok(true)
+}
+
 /// Waits until `is_done` says so, with the GIL released. A signal's exception ends the wait.
 pub fn wait_until(py: Python<'_>, is_done: impl Fn() -> amdrt::Result<bool> + Sync) -> Result {
     let start = Instant::now();
-    let wait_a_while = || {
-        let pause = Instant::now() + BETWEEN_SIGNAL_CHECKS;
-        while !is_done()? {
-            let now = Instant::now();
-            match now - start {
-                _ if now > pause => return Ok(false),
-                age if age < SPIN => std::thread::yield_now(),
-                age => std::thread::sleep(LONGEST_SLEEP.min(age / 64)),
-            }
-        }
-        Ok(true)
-    };
-    while !detached(py, wait_a_while)? {
+    while !detached(py, || poll(start, BETWEEN_SIGNAL_CHECKS, &is_done))? {
         py.check_signals()?;
     }
     Ok(())
 }
 
-/// Waits for the work that is on `stream` now, and not for what other threads add.
+/// Waits for the work that is on `stream` now. Other threads could keep the stream busy for good,
+/// so a wait that is not short goes on with an event.
 pub fn wait_for(py: Python<'_>, stream: &amdrt::Stream) -> Result {
-    let pending = detached(py, || match stream.is_idle()? {
-        true => Ok(None),
-        false => Ok(Some(stream.record()?)),
+    let pending = detached(py, || {
+        if !poll(Instant::now(), AWAKE, || stream.is_idle())? {
+            return Ok(Some(stream.record()?));
+        }
+        // With nothing left to wait for, this only releases what the work had kept alive.
+        stream.synchronize()?;
+        Ok(None)
     })?;
-    pending.map_or(Ok(()), |event| wait_until(py, || event.is_complete()))
+    let Some(event) = pending else {
+        return Ok(());
+    };
+    wait_until(py, || event.is_complete())?;
+    detached(py, || match stream.is_idle()? {
+        true => Ok(stream.synchronize()?),
+        false => Ok(()),
+    })
 }
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

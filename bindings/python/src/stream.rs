@@ -124,16 +124,11 @@ impl Stream {
     /// Waits until all work queued so far has finished.
     fn synchronize(&self, py: Python<'_>) -> Result {
         let queue = scope::queue(self)?;
-        if !queue.is_capturing() {
-            wait_for(py, &queue)?;
+        match queue.is_capturing() {
+            // The runtime words the refusal.
+            true => self.call(py, amdrt::Stream::synchronize),
+            false => wait_for(py, &queue),
         }
-        // With nothing left to wait for, this only releases what the work had kept alive.
-        detached(py, || {
-            if queue.is_capturing() || queue.is_idle()? {
-                queue.synchronize()?;
-            }
-            Ok(())
-        })
     }
 
     /// Whether all work queued so far has finished.

@@ -197,6 +197,14 @@ def test_numpy_arrays_are_kept_alive_and_then_let_go():
     assert alive() is None
 
 
+def test_copies_between_overlapping_numpy_and_imported_memory_are_whole():
+    host, expected = np.arange(1 << 21), np.arange(1 << 21)
+    x = amdrt.from_dlpack(host)
+    x[1:] = host[:-1]
+    x[:-1].numpy(out=host[1:])
+    np.testing.assert_array_equal(host[2:], expected[:-2])
+
+
 def test_numpy_broadcasts_are_read_only_and_reversals_refused():
     x = amdrt.from_dlpack(np.broadcast_to(np.arange(2), (2, 2)))
     assert (x.is_writable, x.tolist()) == (False, [[0, 1], [0, 1]])
@@ -233,6 +241,10 @@ else:
         memory, other = Memory([0, 0]), amdrt.Stream()
         producer = Producer(memory, (2,))
         producer.stream = ForeignStream()
+        # A stream's first copy can wait for every stream, which would hide a missing order.
+        amdrt.zeros(2, stream=other).numpy(stream=other)
+        producer.stream.fill(memory.address, 0, 2)
+        producer.stream.synchronize()
         gate.delay(producer.stream)
         producer.stream.fill(memory.address, 6, 2)
         assert amdrt.from_dlpack(producer).numpy(stream=other).tolist() == [6, 6]

@@ -120,12 +120,13 @@ def test_templates_and_variables(module):
 
 
 def test_ptx_takes_only_values_of_a_definite_type():
-    add = amdrt.Module(PTX, name="add.ptx").kernel("add")
+    add = amdrt.Module.load(PTX.encode()).kernel("add")
     x, out = amdrt.asarray([5], "uint32"), amdrt.zeros(1, "uint32")
     add(1, 1, (x.readonly(), out, np.uint32(2)))
     assert out.item() == 7
-    with pytest.raises(amdrt.SignatureError):
-        add(1, 1, (x, out, np.uint64(2)))
+    for step in (2, 2.0, np.uint64(2)):
+        with pytest.raises(amdrt.SignatureError):
+            add(1, 1, (x, out, step))
 
 
 def test_settings_reach_the_compiler_and_a_closed_module_raises():

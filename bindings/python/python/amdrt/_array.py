@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator
-from typing import Any, NoReturn, Self, SupportsIndex
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -280,7 +280,9 @@ class Array(_native.Strided):
     def __neg__(self) -> Array:
         return _elementwise.multiply(self, -1.0)
 
-    def __eq__(self, other: object) -> NoReturn:
+    def __eq__(self, other: object) -> bool:
+        if other is None:
+            return False
         # Comparing identities would pass for an answer.
         raise TypeError("device arrays cannot be compared; compare `array.numpy()`")
 

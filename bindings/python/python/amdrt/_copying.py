@@ -41,19 +41,31 @@ def _bytes_of(contiguous: NDArray[Any]) -> NDArray[np.uint8]:
     return contiguous.reshape(-1).view(np.uint8)
 
 
+def _shares(host: NDArray[Any], x: Array) -> bool:
+    """Whether `x` overlaps a contiguous NumPy array, as it can on the CPU through DLPack."""
+    if x.device.backend != "cpu":
+        return False
+    start: int = host.__array_interface__["data"][0]
+    return start < x.ptr + x.nbytes and x.ptr < start + host.nbytes
+
+
 def upload(host: NDArray[Any], out: Array, stream: Stream | None) -> None:
     """Copies into a contiguous array of the same shape and dtype."""
-    _native.upload(_bytes_of(np.ascontiguousarray(host)), out, stream)
+    host = np.ascontiguousarray(host)
+    _native.upload(_bytes_of(host.copy() if _shares(host, out) else host), out, stream)
 
 
 def download(x: Array, out: NDArray[Any] | None, stream: Stream | None) -> NDArray[Any]:
     if out is None:
-        out = np.empty(x.shape, x.dtype)
+        out, is_direct = np.empty(x.shape, x.dtype), True
     elif not isinstance(out, np.ndarray) or _dtypes.name_of(out.dtype) != x._dtype:
         raise TypeError(f"out must be a NumPy array of {x.dtype}")
     elif out.shape != x.shape or not out.flags.writeable:
         raise InvalidArgumentError(f"out must be writable, and have the shape {x.shape}")
-    if type(out) is np.ndarray and out.flags.c_contiguous and out.dtype.isnative:
+    else:
+        is_plain = type(out) is np.ndarray and out.flags.c_contiguous and out.dtype.isnative
+        is_direct = is_plain and not _shares(out, x)
+    if is_direct:
         _native.download(x.contiguous(stream=stream), _bytes_of(out), stream)
     else:
         out[...] = download(x, None, stream)

@@ -8,6 +8,53 @@ _Extent: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | list[int]
 _Sizes: TypeAlias = Sequence[int]
 _Path: TypeAlias = str | PathLike[str]
 
+__all__ = [
+    "VERSION",
+    "Capture",
+    "Code",
+    "Convolution",
+    "Device",
+    "Event",
+    "FftPlan",
+    "Graph",
+    "Kernel",
+    "Memory",
+    "Pool",
+    "PoolStats",
+    "Pooling",
+    "RopeTable",
+    "Stream",
+    "Strided",
+    "activate",
+    "add_positions",
+    "advance",
+    "after_fork",
+    "append",
+    "attention",
+    "batch_norm",
+    "batch_norm_training",
+    "cast",
+    "combine",
+    "copy",
+    "current_stream",
+    "devices",
+    "download",
+    "embedding",
+    "export_capsule",
+    "fill",
+    "gemm",
+    "import_capsule",
+    "import_stream",
+    "linear",
+    "mean",
+    "norm",
+    "rope",
+    "softmax",
+    "swiglu",
+    "top_k",
+    "upload",
+]
+
 VERSION: str
 
 @final
@@ -268,7 +315,7 @@ def gemm(
     a: Strided,
     b: Strided,
     out: Strided,
-    factors: list[tuple[float, float]],
+    factors: Sequence[tuple[float, float]],
     tf32: bool,
     stream: Stream | None,
 ) -> None: ...

@@ -42,5 +42,5 @@ def result(
 
 def apart(out: Array, *inputs: Array) -> None:
     """Refuses an overlap, for calls that would otherwise refuse it only in some layouts."""
-    if any(out._overlaps(x) for x in inputs):
+    if any(map(out._overlaps, inputs)):
         raise AliasError("out overlaps an input; write to a separate array")

@@ -35,36 +35,38 @@ def gemm(
     float16 and bfloat16 are summed in float32, which `dtype` or `out` can ask to keep. `tf32` lets
     float32 inputs be rounded to 11 bits where that is faster.
     """
-    _operands.require(a, b, *([] if out is None else [out]))
-    if a._dtype != b._dtype:
-        raise TypeError(f"cannot multiply {a._dtype} by {b._dtype}; convert one with astype")
-    if not a.ndim or not b.ndim or a.shape[-1] != b.shape[-min(b.ndim, 2)]:
-        raise InvalidArgumentError(f"the shapes {a.shape} and {b.shape} have no matrix product")
+    _operands.require(a, b)
+    name, a_shape, b_shape = a._dtype, a.shape, b.shape
+    if b._dtype != name:
+        raise TypeError(f"cannot multiply {name} by {b._dtype}; convert one with astype")
+    if not a_shape or not b_shape or a_shape[-1] != b_shape[-2:][0]:
+        raise InvalidArgumentError(f"the shapes {a_shape} and {b_shape} have no matrix product")
     if out is None and beta != 0:
         raise InvalidArgumentError("beta scales what `out` holds, so it needs `out`")
     if dtype is not None:
         name = _dtypes.name_of(dtype)
-    elif out is not None:
+    elif isinstance(out, Array):
         name = out._dtype
-    else:
-        name = "int32" if a._dtype == "int8" else a._dtype
+    elif name == "int8":
+        name = "int32"
 
-    left, right = a if a.ndim > 1 else a[None], b if b.ndim > 1 else b[:, None]
-    batch = _shapes.broadcast(left.shape[:-2], right.shape[:-2])
-    shape = batch + a.shape[-2:-1] + (b.shape[-1:] if b.ndim > 1 else ())
+    are_matrices = len(a_shape) == len(b_shape) == 2
+    batch = () if are_matrices else _shapes.broadcast(a_shape[:-2], b_shape[:-2])
+    shape = batch + a_shape[-2:-1] + (b_shape[-1:] if len(b_shape) > 1 else ())
     out = _operands.result(out, a, stream, shape, name)
     _operands.apart(out, a, b)
-    if 0 in batch:
-        return out
-    stacked = (math.prod(batch), left.shape[-2], right.shape[-1])
-    factors = [(z.real, z.imag) for z in (complex(alpha), complex(beta))]
-    left, right = _stack(left, batch, stream), _stack(right, batch, stream)
-
-    target = _in_place(out, stacked)
-    product = out.copy(stream=stream).reshape(stacked) if target is None else target
-    _native.gemm(left, right, product, factors, tf32, stream)
-    if target is None:
-        out.copy_from(product.reshape(shape), stream=stream)
+    factors = (alpha.real, alpha.imag), (beta.real, beta.imag)
+    if are_matrices and out.is_contiguous:
+        _native.gemm(with_lines(a, stream), with_lines(b, stream), out, factors, tf32, stream)
+    elif 0 not in batch:
+        left = _stack(a if a.ndim > 1 else a[None], batch, stream)
+        right = _stack(b if b.ndim > 1 else b[:, None], batch, stream)
+        stacked = (*left.shape[:2], right.shape[2])
+        target = _in_place(out, stacked)
+        product = out.copy(stream=stream).reshape(stacked) if target is None else target
+        _native.gemm(left, right, product, factors, tf32, stream)
+        if target is None:
+            out.copy_from(product.reshape(shape), stream=stream)
     return out
 
 
@@ -77,7 +79,7 @@ def _has_lines(shape: Shape, steps: Shape) -> bool:
 
 def with_lines(x: Array, stream: Stream | None) -> Array:
     """`x` if the library can read its matrices, and otherwise a copy."""
-    return x if _has_lines(x.shape, x._steps) else x.copy(stream=stream)
+    return x if x.is_contiguous or _has_lines(x.shape, x._steps) else x.copy(stream=stream)
 
 
 def _stack(x: Array, batch: Shape, stream: Stream | None) -> Array:

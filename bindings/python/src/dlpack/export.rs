@@ -19,8 +19,11 @@ use crate::memory::{Storage, Strided};
 use crate::runtime::{detached, is_forked, lock, wait_for};
 use crate::scope;
 
-/// Our own memory that has been lent, by device and address, so that it is known if it comes back.
-static LENT: Mutex<BTreeMap<([i32; 2], usize), Weak<Storage>>> = Mutex::new(BTreeMap::new());
+/// A device's code, and an address on it.
+type Place = ([i32; 2], usize);
+
+/// Our own memory that has been lent, so that it is known if it comes back.
+static LENT: Mutex<BTreeMap<Place, Weak<Storage>>> = Mutex::new(BTreeMap::new());
 
 /// The storage of ours that holds all of `addresses`.
 pub(super) fn owner_of(device: &amdrt::Device, addresses: &Range<usize>) -> Option<Arc<Storage>> {

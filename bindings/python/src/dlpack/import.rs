@@ -27,9 +27,12 @@ enum Foreign {
     Versioned(usize),
 }
 
+/// Some addresses of a device, and the token that stands for them.
+type Covered = (amdrt::Device, Range<usize>, Weak<Token>);
+
 static RELEASED: Inbox<Foreign> = Inbox::new();
 /// The tokens of the imports that still have an array, a graph or pending work.
-static TOKENS: Mutex<Vec<(amdrt::Device, Range<usize>, Weak<Token>)>> = Mutex::new(Vec::new());
+static TOKENS: Mutex<Vec<Covered>> = Mutex::new(Vec::new());
 
 /// Keeps a tensor from its deleter. The runtime drops it after the last work on the tensor.
 struct Lease(Foreign);

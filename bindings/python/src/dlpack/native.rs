@@ -65,6 +65,7 @@ pub unsafe fn order(backend: Backend, first: usize, waiter: usize) -> Result<()>
 
 /// Blocks until the streams of every library are idle on the GPU of `queue`.
 pub fn wait_for_all_libraries(queue: &amdrt::Stream) -> Result<()> {
+    let _no_graph_is_built = crate::graph::BUILDING.write();
     // SAFETY: nothing is queued, and the calls take no arguments.
     unsafe {
         queue.enqueue(&[], |context| match context.device().backend() {

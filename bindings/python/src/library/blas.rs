@@ -8,7 +8,7 @@ use crate::error::{Result, invalid, wrong_type};
 use crate::memory::{DType, Input, Layout, Output, Strided, Typed, operate};
 use crate::stream::Stream;
 
-/// `[batch, rows, columns]` as the library describes it.
+/// `[rows, columns]` or `[batch, rows, columns]`, as the library describes it.
 struct Batch {
     order: blas::Layout,
     size: [usize; 3],
@@ -18,11 +18,12 @@ struct Batch {
 
 impl Batch {
     fn of(layout: &Layout) -> Result<Self> {
-        let (&[count, rows, columns], &[distance, down, across]) =
-            (&layout.shape[..], &layout.strides[..])
-        else {
-            return Err(invalid("a batch of matrices has three axes"));
-        };
+        let ([count, rows, columns], [distance, down, across]) =
+            match (&layout.shape[..], &layout.strides[..]) {
+                (&[n, r, c], &[distance, down, across]) => ([n, r, c], [distance, down, across]),
+                (&[r, c], &[down, across]) => ([1, r, c], [0, down, across]),
+                _ => return Err(invalid("a matrix has two axes, and a batch of them three")),
+            };
         let (order, leading) = match (down, across) {
             (_, 1) if rows == 1 || down >= columns => (blas::Layout::RowMajor, down),
             (1, _) if across >= rows => (blas::Layout::ColMajor, across),

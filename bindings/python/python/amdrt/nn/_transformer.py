@@ -7,6 +7,7 @@ work runs, so with `advance` one graph serves every token.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
@@ -22,7 +23,7 @@ Position: TypeAlias = int | Array
 def _split(position: Position) -> tuple[Array | None, int]:
     if isinstance(position, Array):
         return position, 0
-    if not 0 <= position < 2**32:
+    if not 0 <= operator.index(position) < 2**32:
         raise InvalidArgumentError(f"a position is from 0 to 2**32 - 1, not {position}")
     return None, position
 

@@ -235,6 +235,8 @@ def batch_norm_training(
 
     It returns the result, the batch's mean, and `1 / sqrt(variance + eps)`.
     """
+    if (running_mean is None) != (running_variance is None):
+        raise TypeError("running_mean and running_variance are given together")
     out = _images(out, x, _shape_of(x), stream)
     make = _creation.empty if x.size else _creation.zeros
     mean, inverse = (make(x.shape[1], device=x.device, stream=stream) for _ in range(2))
