@@ -21,6 +21,22 @@ pub(crate) enum Kind {
     },
 }
 
+impl Kind {
+    /// The name in a trace.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::AllReduce(_) => "all_reduce",
+            Self::Reduce(..) => "reduce",
+            Self::Broadcast(_) => "broadcast",
+            Self::AllGather => "all_gather",
+            Self::ReduceScatter(_) => "reduce_scatter",
+            Self::Transfer { from: None, .. } => "send",
+            Self::Transfer { to: None, .. } => "receive",
+            Self::Transfer { .. } => "exchange",
+        }
+    }
+}
+
 /// A range of device memory.
 #[derive(Clone, Copy)]
 pub(crate) struct Span {

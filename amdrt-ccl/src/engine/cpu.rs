@@ -66,7 +66,7 @@ pub(super) unsafe fn stage(
     // SAFETY: the work reads only the input, which the CPU keeps in host memory.
     unsafe {
         stream.enqueue(uses, move |context| {
-            name_work("collective input");
+            name_work("input of a collective");
             let promise: Promise = Promise(Arc::clone(&staged));
             context.run_on_host(move || {
                 let input: &[u8] =
@@ -105,7 +105,7 @@ pub(super) unsafe fn finish(
     // SAFETY: the work writes only the output, which the CPU keeps in host memory.
     unsafe {
         stream.enqueue(uses, move |context| {
-            name_work("collective");
+            name_work(job.kind.name());
             let (parcels, device): (Parcels, Device) = (Arc::clone(&parcels), context.device());
             context.run_on_host(
                 move || match inputs(job, &parcels, Deadline::after(timeout)) {

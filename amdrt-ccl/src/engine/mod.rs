@@ -43,7 +43,7 @@ impl Recipe {
         let Some(Parcel::Id(id)) = parcels.get(&0) else {
             return Err(broken("rank 0 did not name the group"));
         };
-        let rank: gpu::Rank = gpu::Rank::start(library, id, link, device, timeout)?;
+        let rank: gpu::Rank = gpu::Rank::start(library, id.clone(), link, device, timeout)?;
         link.agree(call("the end of join"), None, timeout)?;
         Ok(Engine::Gpu(rank))
     }

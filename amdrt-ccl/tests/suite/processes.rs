@@ -59,7 +59,7 @@ fn launch(
         (child.unwrap(), log)
     };
     let ranks: Vec<_> = (0..started).map(start).collect();
-    let deadline = Instant::now() + patience();
+    let deadline = Instant::now() + patience().min(Duration::from_secs(300));
     let finish = |(mut child, mut log): (std::process::Child, std::fs::File)| {
         while child.try_wait().unwrap().is_none() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(20));

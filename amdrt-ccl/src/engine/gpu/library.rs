@@ -4,7 +4,6 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::offset_of;
 use std::ptr::{NonNull, null_mut};
 
-use amdrt::interop::name_work;
 use amdrt::{Error, ErrorKind, Result, bytemuck};
 
 use crate::element::{Number, Op, Reduction};
@@ -23,20 +22,12 @@ unsafe impl Send for Native {}
 /// An unsafe method needs a communicator of this library that has not been ended, and that no
 /// other thread is using.
 pub(crate) trait Library: Sync {
-    fn name(&self) -> &'static str;
-
     /// Names a new group, and starts to listen for its ranks.
     fn unique_id(&self) -> Result<Vec<u8>>;
 
     /// Begins to make a communicator on the current device. If there is one that must be ended,
     /// even after an error, it is put in `slot`.
-    fn create(
-        &self,
-        id: &[u8],
-        rank: usize,
-        size: usize,
-        slot: &mut Option<Native>,
-    ) -> Result<Native>;
+    fn create(&self, id: &[u8], rank: usize, size: usize, slot: &mut Option<Native>) -> Result<()>;
 
     /// Whether the last request has been carried out. It also gives the errors of running work.
     unsafe fn is_ready(&self, native: Native) -> Result<bool>;
@@ -138,10 +129,6 @@ macro_rules! translate {
             }
 
             impl Library for Api {
-                fn name(&self) -> &'static str {
-                    $name
-                }
-
                 fn unique_id(&self) -> Result<Vec<u8>> {
                     let mut id: ncclUniqueId = ncclUniqueId::default();
                     // SAFETY: the pointer is to a local.
@@ -155,7 +142,7 @@ macro_rules! translate {
                     rank: usize,
                     size: usize,
                     slot: &mut Option<Native>,
-                ) -> Result<Native> {
+                ) -> Result<()> {
                     let id: ncclUniqueId = ncclUniqueId {
                         internal: bytemuck::try_pod_read_unaligned(id)
                             .map_err(|_| broken("rank 0's name for the group is damaged"))?,
@@ -172,13 +159,11 @@ macro_rules! translate {
                     let comm: *mut ncclComm_t = Box::into_raw(Box::new(null_mut()));
                     // SAFETY: `comm` is never freed, the library copies the rest, and a group's
                     // size fits an `int`.
-                    let begun: Result<()> = unsafe {
-                        let begun = call!(self.ncclCommInitRankConfig(comm, size, id, rank, &mut config));
+                    unsafe {
+                        let begun: Result<()> = call!(self.ncclCommInitRankConfig(comm, size, id, rank, &mut config));
                         *slot = NonNull::new(comm.read().cast()).map(Native);
                         begun
-                    };
-                    begun?;
-                    slot.ok_or_else(|| failure($name, ErrorKind::Driver, "it made no communicator", ""))
+                    }
                 }
 
                 unsafe fn is_ready(&self, native: Native) -> Result<bool> {
@@ -197,10 +182,9 @@ macro_rules! translate {
                     let (sent, received): (usize, usize) = (job.input.bytes, job.output.bytes);
                     // An empty span leads nowhere, and its partners skip theirs too.
                     macro_rules! queue {
-                        ($function:ident $arguments:tt if $bytes:expr) => {{
-                            name_work(stringify!($function));
+                        ($function:ident $arguments:tt if $bytes:expr) => {
                             if $bytes == 0 { Ok(()) } else { call!(self.$function $arguments) }
-                        }};
+                        };
                     }
                     // SAFETY: the method's contract. Counts are in elements of the type passed,
                     // and are those of the shorter side where the sides differ.

@@ -1,29 +1,33 @@
 //! Ranks on RCCL and NCCL.
 //!
-//! Their communicators are made non-blocking, so no call into them waits for another rank. Each
-//! has a [watchdog](watchdog), which alone ends it.
+//! Each communicator has two threads: a [`caller`] that makes it and queues its work, and a
+//! [`watchdog`] that alone ends it. It is made non-blocking, so that it can be aborted while it
+//! waits for other ranks.
 
+mod caller;
 mod chips;
 mod event;
 mod exit;
 mod library;
 mod watchdog;
 
-use std::sync::{Arc, MutexGuard};
+use std::ffi::c_void;
+use std::sync::Arc;
 use std::time::Duration;
 
-use amdrt::interop::{Access, Context};
+use amdrt::interop::{Access, Context, name_work};
 use amdrt::{Backend, Device, Result, Stream};
 use amdrt_cuda_sys::nccl;
 use amdrt_hip_sys::rccl;
 
+use caller::Caller;
 pub(super) use library::Library;
 use library::Native;
 use watchdog::Watchdog;
 
 use crate::group::Link;
 use crate::job::Job;
-use crate::support::{Deadline, broken, lock};
+use crate::support::broken;
 
 pub(super) fn library_for(device: &Device) -> Result<&'static dyn Library> {
     if device.backend() != Backend::Hip {
@@ -40,26 +44,30 @@ pub(super) fn make_current(device: &Device) -> Result<()> {
 }
 
 /// Dropping it has the watchdog end the communicator, once its work has finished.
-pub(crate) struct Rank(Arc<Watchdog>);
+pub(crate) struct Rank {
+    watchdog: Arc<Watchdog>,
+    caller: Caller,
+}
 
 impl Rank {
-    /// Makes the communicator named `id`, with `device` current.
+    /// Makes the communicator named `id`.
     pub(super) fn start(
         library: &'static dyn Library,
-        id: &[u8],
+        id: Vec<u8>,
         link: &Arc<Link>,
         device: &Device,
         timeout: Duration,
     ) -> Result<Self> {
-        let rank: Self = Self(Watchdog::new(library, link, device));
-        // Held from before the watchdog runs, so that it cannot end without the communicator.
-        let mut slot: MutexGuard<'_, Option<Native>> = lock(&rank.0.native);
-        rank.0.start()?;
-        let made: Result<()> = (library.create(id, link.rank, link.size, &mut slot))
-            .and_then(|native| rank.0.settle(native, "setting up the group", timeout))
-            // Now, so that the watchdog aborts what was begun and does not wait for it.
+        let rank: Self = Self {
+            caller: Caller::start(link, device)?,
+            watchdog: Watchdog::start(library, link, device)?,
+        };
+        let (watchdog, place): (Arc<Watchdog>, (usize, usize)) =
+            (Arc::clone(&rank.watchdog), (link.rank, link.size));
+        let create = move || watchdog.request(|slot| library.create(&id, place.0, place.1, slot));
+        let made: Result<()> = (rank.caller.run("setting up the group", timeout, create))
+            // Before the drop, so that the watchdog aborts what was begun and does not wait for it.
             .inspect_err(|error| link.give_up(error));
-        drop(slot);
         exit::renew();
         made.map(|()| rank)
     }
@@ -74,55 +82,33 @@ impl Rank {
         uses: &[Access<'_>],
         timeout: Duration,
     ) -> Result<()> {
-        let watchdog: Arc<Watchdog> = Arc::clone(&self.0);
+        let (watchdog, caller): (Arc<Watchdog>, Caller) =
+            (Arc::clone(&self.watchdog), self.caller.clone());
         let submit = move |context: &mut Context<'_>| {
-            watchdog.watch(context.native_stream(), timeout, |native| {
-                // SAFETY: the communicator is live and ready, and the stream is its device's. The
-                // spans are declared, and every partner passes lengths that match them.
-                unsafe {
-                    watchdog
-                        .library
-                        .launch(native, job, context.native_stream())
-                }?;
-                // Until then, the library's own thread may not have queued the kernel.
-                watchdog.settle(native, "starting a collective", timeout)
-            })
+            name_work(job.kind.name());
+            let (owner, queue): (Arc<Watchdog>, usize) =
+                (Arc::clone(&watchdog), context.native_stream() as usize);
+            let launch = move || {
+                owner.request(|slot| {
+                    let native: Native = slot.ok_or_else(|| broken("the group has ended"))?;
+                    // SAFETY: the communicator is live, locked and ready, and the stream is its
+                    // device's. The spans are declared, and the partners' lengths match them.
+                    unsafe { owner.library.launch(native, job, queue as *mut c_void) }
+                })
+            };
+            let queue_work = || caller.run("starting a collective", timeout, launch);
+            watchdog.watch(context.native_stream(), timeout, queue_work)
         };
         // SAFETY: the work is on the context's stream, and touches the declared spans and the
-        // library's own memory. If it may outlast an error, the device is lost first.
+        // library's own memory. It is queued before `submit` returns, or else the device is lost,
+        // and its memory is never used again.
         unsafe { stream.enqueue(uses, submit) }
-    }
-}
-
-impl Watchdog {
-    /// Waits until the library has done what it was last asked. The caller holds `native`'s lock.
-    fn settle(&self, native: Native, doing: &str, timeout: Duration) -> Result<()> {
-        /// Starting a kernel takes about this long, and connecting ranks far longer.
-        const EAGER: Duration = Duration::from_millis(1);
-        let (deadline, eager): (Deadline, Deadline) =
-            (Deadline::after(timeout), Deadline::after(EAGER));
-        // SAFETY: the communicator is live while its lock is held.
-        while !unsafe { self.library.is_ready(native) }? {
-            self.link.check()?;
-            if deadline.has_passed() {
-                let name: &str = self.library.name();
-                return Err(
-                    broken(format!("{name} spent more than {timeout:?} on {doing}"))
-                        .with_remedy("set NCCL_DEBUG=INFO to see what it waits for"),
-                );
-            }
-            match eager.has_passed() {
-                true => std::thread::sleep(EAGER / 4),
-                false => std::thread::yield_now(),
-            }
-        }
-        Ok(())
     }
 }
 
 impl Drop for Rank {
     fn drop(&mut self) {
-        self.0.close();
+        self.watchdog.close();
         exit::renew();
     }
 }

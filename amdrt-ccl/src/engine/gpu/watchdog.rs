@@ -29,9 +29,9 @@ const PARTING: Duration = Duration::from_secs(10);
 
 pub(super) struct Watchdog {
     pub(super) library: &'static dyn Library,
-    pub(super) link: Arc<Link>,
+    link: Arc<Link>,
     /// Locked for each call into the library. It is `None` before the start and after the end.
-    pub(super) native: Mutex<Option<Native>>,
+    native: Mutex<Option<Native>>,
     device: Device,
     state: Mutex<State>,
     thread: OnceLock<Thread>,
@@ -55,12 +55,12 @@ struct Work {
 }
 
 impl Watchdog {
-    pub(super) fn new(
+    pub(super) fn start(
         library: &'static dyn Library,
         link: &Arc<Link>,
         device: &Device,
-    ) -> Arc<Self> {
-        Arc::new(Self {
+    ) -> Result<Arc<Self>> {
+        let watchdog: Arc<Self> = Arc::new(Self {
             library,
             link: Arc::clone(link),
             native: Mutex::default(),
@@ -68,18 +68,45 @@ impl Watchdog {
             state: Mutex::default(),
             thread: OnceLock::new(),
             parting: OnceLock::new(),
-        })
-    }
-
-    pub(super) fn start(self: &Arc<Self>) -> Result<()> {
-        let entry: exit::Entry = exit::Entry::new(self);
-        let watchdog: Arc<Self> = Arc::clone(self);
+        });
+        let (entry, own): (exit::Entry, Arc<Self>) =
+            (exit::Entry::new(&watchdog), Arc::clone(&watchdog));
         let thread: Thread = spawn("amdrt-ccl-watchdog", move || {
-            watchdog.run();
+            own.run();
             drop(entry);
         })?;
-        self.thread.get_or_init(|| thread);
+        watchdog.thread.get_or_init(|| thread);
+        Ok(watchdog)
+    }
+
+    /// Has `ask` make a request of the library, and waits until that has been carried out or the
+    /// group has failed. Nothing else uses the communicator meanwhile.
+    pub(super) fn request(
+        &self,
+        ask: impl FnOnce(&mut Option<Native>) -> Result<()>,
+    ) -> Result<()> {
+        /// Starting a kernel takes less than this, and connecting ranks far longer.
+        const EAGER: Duration = Duration::from_millis(1);
+        let slot: &mut Option<Native> = &mut lock(&self.native);
+        if self.parting.get().is_some() {
+            return Err(self.closed());
+        }
+        ask(slot)?;
+        let native: Native = slot.ok_or_else(|| broken("the library made no communicator"))?;
+        let eager: Deadline = Deadline::after(EAGER);
+        // SAFETY: the communicator is live, and its lock is held.
+        while !unsafe { self.library.is_ready(native) }? {
+            self.link.check()?;
+            match eager.has_passed() {
+                true => std::thread::sleep(EAGER / 4),
+                false => std::thread::yield_now(),
+            }
+        }
         Ok(())
+    }
+
+    fn closed(&self) -> Error {
+        (self.link.check().err()).unwrap_or_else(|| broken("the process is exiting"))
     }
 
     /// Has `queue` put work on `stream`, which is a native stream of the device, and follows it.
@@ -87,17 +114,11 @@ impl Watchdog {
         &self,
         stream: *mut c_void,
         timeout: Duration,
-        queue: impl FnOnce(Native) -> Result<()>,
+        queue: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let closed = || {
-            self.link
-                .check()
-                .err()
-                .unwrap_or_else(|| broken("the process is exiting"))
-        };
         let mut state: MutexGuard<'_, State> = lock(&self.state);
         if state.closed {
-            return Err(closed());
+            return Err(self.closed());
         }
         let end: Event =
             (state.spare_events.pop()).map_or_else(|| Event::new(self.device.backend()), Ok)?;
@@ -109,9 +130,8 @@ impl Watchdog {
         });
         drop(state);
 
-        let queued: Result<()> = lock(&self.native).ok_or_else(closed).and_then(queue);
         // SAFETY: the stream is this device's.
-        if let Err(error) = queued.and_then(|()| unsafe { end.record(stream) }) {
+        if let Err(error) = queue().and_then(|()| unsafe { end.record(stream) }) {
             // Some of the work may be on the stream, or may still get there.
             return Err(self.lose(&self.link.failure().unwrap_or_else(|| summary(&error))));
         }
@@ -191,6 +211,7 @@ impl Watchdog {
         self.parting.get_or_init(|| Deadline::after(PARTING));
         let is_sound: bool = self.link.failure().is_none();
         self.link.leave();
+        // This waits for a call that is under way: an abort would free what that is using.
         let native: Option<Native> = lock(&self.native).take();
         if let Some(native) = native {
             // SAFETY: this thread has taken the only handle, and ends the communicator once.
