@@ -68,7 +68,11 @@ pub(crate) fn usual(host: &Host, vendor: Vendor) -> Vec<(Place, &'static str)> {
         standard_prefixes(&host.under_root(parent), name)
     };
     for prefix in prefixes {
-        places.push((under_prefix(&prefix), "a standard prefix"));
+        // From 7.14, AMD's packages lie one level down, and a minimal set has no links above.
+        let cores: Vec<PathBuf> = files::matching(&prefix, "core-*");
+        for prefix in [prefix].iter().chain(&cores) {
+            places.push((under_prefix(prefix), "a standard prefix"));
+        }
     }
     for site in python::site_packages(host) {
         let found = wheels(&site, vendor).into_iter();

@@ -96,6 +96,8 @@ fn places_are_searched_in_the_documented_order() {
         "b/lib64",
         "path",
         "opt/rocm/lib",
+        "opt/rocm/core-7.14/lib",
+        "opt/rocm/core-7.9/lib",
         "opt/rocm-6.10.0/lib",
         "opt/rocm-6.4.3/lib",
         &site,

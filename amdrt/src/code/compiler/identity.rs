@@ -29,9 +29,10 @@ const OTHER_VARIABLES: [&str; 10] = [
 ];
 
 /// What changes when a toolkit or driver is installed in a standard place.
-const STANDARD_PLACES: [&str; 5] = [
+const STANDARD_PLACES: [&str; 6] = [
     "/etc/ld.so.cache",
     "/opt",
+    "/opt/rocm",
     "/opt/rocm/lib",
     "/usr/local",
     "/usr/local/cuda/lib64",
