@@ -18,6 +18,8 @@ __global__ void shift(Point *points, Point by, const Point *instead) {
   point = {point.x + by.x, point.y + by.y, point.z + by.z};
 }
 
+__global__ void count(const int *begin, const int *end, int *elements) { *elements = end - begin; }
+
 // On the CPU a thread that waits has its stack put aside, and this makes that stack deep.
 __device__ __noinline__ int add_after_barrier(const int *a, const int *b, bool active) {
   volatile int kept[64];

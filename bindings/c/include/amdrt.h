@@ -7,7 +7,7 @@
 //            result (`out`) is null or zero.
 // Handles    Destroy each handle that you get, in any order and at any time: work that is queued
 //            keeps what it uses. A null, destroyed or wrong handle is AMDRT_ERROR_INVALID_HANDLE.
-// Threads    Any thread may use any handle.
+// Threads    Any thread may use any handle. The child of a fork must not use amdrt.
 // Pointers   amdrt keeps none after the call, but for `user` and amdrt_buffer_wrap's. A `void *`
 //            needs no alignment. An array of no elements may be null, and an array of strings or
 //            arguments has at most 4,096. Strings are UTF-8, except paths.
@@ -287,7 +287,8 @@ typedef struct amdrt_kernel_info {
 
 // The shape of a launch. An axis that is not used has the size 1.
 typedef struct amdrt_launch_config {
-  // Blocks along x, y and z. A launch with no blocks does nothing.
+  // Blocks along x, y and z. A launch with no blocks does nothing, but {n, 0, 0}, which is what
+  // C makes of {n}, is an error.
   uint32_t grid[3];
   // Each block's threads along x, y and z.
   uint32_t block[3];
@@ -307,7 +308,8 @@ typedef struct amdrt_arg {
   amdrt_buffer buffer;
   // For memory: where the range starts, in bytes.
   size_t offset;
-  // For memory: the range's size, or AMDRT_WHOLE.
+  // For memory: the range's size, or AMDRT_WHOLE. With 0 the kernel gets an address that it may
+  // not read or write through, such as the end of an array.
   size_t bytes;
 } amdrt_arg;
 
@@ -334,7 +336,8 @@ typedef struct amdrt_tensor {
   size_t offset;
   // The type of the elements.
   amdrt_dtype dtype;
-  // The number of axes, at most 6. Entries of `shape` and `strides` past it are not read.
+  // The number of axes, at most 6. Entries of `shape` and `strides` past it mean nothing. 0 is
+  // a scalar, whose shape[0] must be 0, so that a rank which was left out is an error.
   uint32_t rank;
   // The size of each axis.
   size_t shape[8];
@@ -358,13 +361,14 @@ typedef struct amdrt_gemm_options {
   uint64_t reserved[8];
 } amdrt_gemm_options;
 
-// The options of amdrt_fft_create. Strides and distances count each side's own elements.
+// The options of amdrt_fft_create. Strides and distances count each side's own elements. For
+// each side, leave them all 0, which means no gaps, or set every axis's stride and the distance.
 typedef struct amdrt_fft_options {
   // An AMDRT_FFT_SCALE_* constant.
   uint32_t scale;
-  // The step along each axis of a signal. With the distance, all zeros mean no gaps.
+  // The step along each axis of a signal.
   size_t signal_strides[3];
-  // The step from one signal of the batch to the next.
+  // The step from one signal of the batch to the next. A batch of one needs none.
   size_t signal_distance;
   // As signal_strides, for a spectrum.
   size_t spectrum_strides[3];
@@ -586,6 +590,7 @@ size_t amdrt_handle_count(void);
 
 // The message of this thread's latest failed call, or "" if there was none. It is UTF-8, and is
 // valid until this thread's next failure or its end. A call that succeeds leaves it alone.
+// Destroying a null handle is a failure too, so read the message before you clean up.
 const char *amdrt_last_error(void);
 
 // The loaded library's AMDRT_VERSION, which may be later than the header's.
@@ -613,7 +618,8 @@ amdrt_status amdrt_device_get_info(amdrt_device device, struct amdrt_device_info
 // The bytes that the driver could still allocate. Memory that pools have cached is not free.
 amdrt_status amdrt_device_get_free_bytes(amdrt_device device, size_t *out);
 
-// Waits for all of the device's streams, then frees the objects that were destroyed in use.
+// Waits for amdrt's work on all of the device's streams, then frees the objects that were
+// destroyed in use.
 amdrt_status amdrt_device_synchronize(amdrt_device device);
 
 // Gives all cached memory back to the driver. This can wait for every stream.
@@ -880,6 +886,8 @@ amdrt_status amdrt_buffer_get_pointer(amdrt_buffer buffer, void **out);
 
 // The stream's hipStream_t or CUstream, or null on the CPU. It is yours to use while the handle
 // lives, but not to destroy. amdrt does not know which buffers your work there uses.
+// amdrt_stream_synchronize and events wait for that work, but amdrt_device_synchronize may not.
+// This call fails during a capture.
 amdrt_status amdrt_stream_get_native(amdrt_stream stream, void **out);
 
 // Calls `submit` once before returning, with the device current, to queue work of yours on the

@@ -1,10 +1,15 @@
 // amdrt for C++17: move-only owners, typed buffers and exceptions over amdrt.h, whose comments
 // describe each call. An owner converts to its handle, so the C functions take it too:
 //
+//   amdrt::Tensor x = tokens.tensor({8, 64}), out = means.tensor({8});
 //   amdrt::check(amdrt_mean(stream, x, 1, out));
 
 #ifndef AMDRT_HPP
 #define AMDRT_HPP
+
+#if __cplusplus < 201703L
+#error "amdrt.hpp needs C++17: pass -std=c++17, or include amdrt.h instead"
+#endif
 
 #include <amdrt.h>
 
@@ -117,7 +122,9 @@ private:
 class Tensor : public amdrt_tensor {
 public:
   Tensor(const amdrt_tensor &tensor) noexcept : amdrt_tensor(tensor) {}
-  operator const amdrt_tensor *() const noexcept { return this; }
+  operator const amdrt_tensor *() const & noexcept { return this; }
+  // Give the tensor a name first: `options.bias = b.tensor({4})` would leave a dangling pointer.
+  operator const amdrt_tensor *() const && = delete;
 
   // The same elements with two axes swapped.
   [[nodiscard]] Tensor transposed(std::uint32_t a, std::uint32_t b) const {

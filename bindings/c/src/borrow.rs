@@ -24,6 +24,8 @@ struct Claim {
     buffer: Arc<amdrt_buffer_t>,
     range: Range<usize>,
     write: bool,
+    /// Whether the view's address matters even if it is empty.
+    addressed: bool,
 }
 
 /// What a claim's view is fetched with.
@@ -57,13 +59,9 @@ impl Claims {
             name,
             ticket,
             buffer,
-            // At the start, an empty range is inside no other.
-            range: if bytes == 0 {
-                0..0
-            } else {
-                offset..offset + bytes
-            },
+            range: offset..offset + bytes,
             write: false,
+            addressed: false,
         });
         Ok(ticket)
     }
@@ -81,6 +79,12 @@ impl Claims {
         Ok(ticket)
     }
 
+    /// Keeps the claim's place if it is empty, since a kernel sees its address. It then overlaps a
+    /// range that has bytes on both sides of it.
+    pub(crate) fn keep_address(&mut self, ticket: Ticket) {
+        self.0[ticket.0].addressed = true;
+    }
+
     /// Runs `work` with the views, once no other thread's call conflicts with them.
     pub(crate) fn borrow<R>(mut self, work: impl FnOnce(&mut Loans<'_>) -> Result<R>) -> Result<R> {
         let mut guards: Vec<(&[Claim], Guard<'_>)> = self.lock()?;
@@ -88,6 +92,12 @@ impl Claims {
     }
 
     fn lock(&mut self) -> Result<Vec<(&[Claim], Guard<'_>)>> {
+        for claim in &mut self.0 {
+            // At the start, an empty range is inside no other.
+            if claim.range.is_empty() && !claim.addressed {
+                claim.range = 0..0;
+            }
+        }
         let place = |claim: &Claim| {
             (
                 Arc::as_ptr(&claim.buffer),
@@ -231,17 +241,27 @@ mod tests {
             .flat_map(|r| [(r.clone(), false), (r, true)])
             .collect();
         let n = uses.len();
-        for case in 0..n * n * n {
-            let three = [case % n, case / n % n, case / n / n].map(|index| &uses[index]);
+        for case in 0..2 * n * n * n {
+            let addressed = case >= n * n * n;
+            let three = [case, case / n, case / n / n].map(|index| &uses[index % n]);
             let clash = |i: usize, j: usize| {
                 let ((a, a_writes), (b, b_writes)) = (three[i], three[j]);
-                (*a_writes || *b_writes) && a.clone().any(|byte| b.contains(&byte))
+                let splits = |point: &Range<usize>, range: &Range<usize>| {
+                    addressed && range.start < point.start && point.end < range.end
+                };
+                (*a_writes || *b_writes)
+                    && (a.clone().any(|byte| b.contains(&byte)) || splits(a, b) || splits(b, a))
             };
             let mut claims = Claims::default();
             let tickets = three.map(|(range, write)| match write {
                 true => claims.write("x", buffer, range.start, range.len()).unwrap(),
                 false => claims.read("x", buffer, range.start, range.len()).unwrap(),
             });
+            if addressed {
+                tickets
+                    .iter()
+                    .for_each(|&ticket| claims.keep_address(ticket));
+            }
             let result = claims.borrow(|loans| {
                 for (ticket, (range, write)) in tickets.into_iter().zip(three) {
                     let view: View<'_, u8> = match write {
@@ -250,6 +270,7 @@ mod tests {
                     };
                     let offset = view.device_ptr().get().addr() - base;
                     assert!((offset..offset + view.len()).eq(range.clone()), "{three:?}");
+                    assert!(!addressed || offset == range.start, "{three:?}");
                 }
                 Ok(())
             });

@@ -168,7 +168,8 @@ pub extern "C" fn amdrt_device_get_free_bytes(
     call(|| give(out, || Ok(get(device)?.free_memory()?)))
 }
 
-/// Waits for all of the device's streams, then frees the objects that were destroyed in use.
+/// Waits for amdrt's work on all of the device's streams, then frees the objects that were
+/// destroyed in use.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdrt_device_synchronize(device: amdrt_device) -> amdrt_status {
     call(|| Ok(get(device)?.synchronize()?))

@@ -45,15 +45,16 @@ const SCALES: [(u32, Norm); 4] = [
     (AMDRT_FFT_SCALE_NONE, Norm::Unscaled),
 ];
 
-/// The options of amdrt_fft_create. Strides and distances count each side's own elements.
+/// The options of amdrt_fft_create. Strides and distances count each side's own elements. For
+/// each side, leave them all 0, which means no gaps, or set every axis's stride and the distance.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct amdrt_fft_options {
     /// An AMDRT_FFT_SCALE_* constant.
     pub scale: u32,
-    /// The step along each axis of a signal. With the distance, all zeros mean no gaps.
+    /// The step along each axis of a signal.
     pub signal_strides: [usize; 3],
-    /// The step from one signal of the batch to the next.
+    /// The step from one signal of the batch to the next. A batch of one needs none.
     pub signal_distance: usize,
     /// As signal_strides, for a spectrum.
     pub spectrum_strides: [usize; 3],
@@ -69,12 +70,25 @@ impl amdrt_fft_options {
         check_reserved(&self.reserved)?;
         let norm: Norm = choose("scale", self.scale, &SCALES)?;
         let mut transform: Transform = Transform::new(shape).batch(batch).norm(norm);
-        if (self.signal_strides, self.signal_distance) != ([0; 3], 0) {
-            let strides: &[usize] = &self.signal_strides[..shape.len()];
+        let given = |side: &str, strides: &[usize], distance: usize| {
+            if distance == 0 && strides.iter().all(|&stride| stride == 0) {
+                return Ok(false);
+            }
+            // A step that was left out would read the same elements again and again.
+            match strides.contains(&0) || (distance == 0 && batch > 1) {
+                true => Err(invalid(format!(
+                    "set each of `{side}_strides` and `{side}_distance`, or none: they are \
+                     {strides:?} and {distance}"
+                ))),
+                false => Ok(true),
+            }
+        };
+        let strides: &[usize] = &self.signal_strides[..shape.len()];
+        if given("signal", strides, self.signal_distance)? {
             transform = transform.signal_strides(strides, self.signal_distance);
         }
-        if (self.spectrum_strides, self.spectrum_distance) != ([0; 3], 0) {
-            let strides: &[usize] = &self.spectrum_strides[..shape.len()];
+        let strides: &[usize] = &self.spectrum_strides[..shape.len()];
+        if given("spectrum", strides, self.spectrum_distance)? {
             transform = transform.spectrum_strides(strides, self.spectrum_distance);
         }
         Ok(transform)

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 use std::sync::{Arc, RwLock};
 
-use amdrt::{Capture, Graph, Stream};
+use amdrt::{Capture, Graph, LaunchConfig, Stream};
 
 use crate::guard::call;
 use crate::handle::{self, Object, exclusive, shared};
@@ -94,11 +94,12 @@ pub unsafe extern "C" fn amdrt_graph_update(
     call(|| {
         let graph: Arc<amdrt_graph_t> = handle::get(graph)?;
         let kernel: Arc<amdrt_kernel_t> = handle::get(kernel)?;
+        let config: LaunchConfig = config.checked()?;
         let graph: &mut Graph = &mut exclusive(&graph.0);
         // SAFETY: the header asks for that many arguments, and passes the launch's conditions on.
         unsafe {
             with_arguments(args, count, |arguments| {
-                graph.update(&kernel.0, nth, config.into(), arguments)
+                graph.update(&kernel.0, nth, config, arguments)
             })
         }
     })

@@ -102,6 +102,8 @@ pub extern "C" fn amdrt_buffer_get_pointer(
 
 /// The stream's hipStream_t or CUstream, or null on the CPU. It is yours to use while the handle
 /// lives, but not to destroy. amdrt does not know which buffers your work there uses.
+/// amdrt_stream_synchronize and events wait for that work, but amdrt_device_synchronize may not.
+/// This call fails during a capture.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdrt_stream_get_native(
     stream: amdrt_stream,

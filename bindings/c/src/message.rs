@@ -30,6 +30,7 @@ pub(crate) fn set(message: &str) {
 
 /// The message of this thread's latest failed call, or "" if there was none. It is UTF-8, and is
 /// valid until this thread's next failure or its end. A call that succeeds leaves it alone.
+/// Destroying a null handle is a failure too, so read the message before you clean up.
 #[unsafe(no_mangle)]
 pub extern "C" fn amdrt_last_error() -> *const c_char {
     // SAFETY: the key was created, and is never deleted.

@@ -22,7 +22,8 @@ pub struct amdrt_tensor {
     pub offset: usize,
     /// The type of the elements.
     pub dtype: amdrt_dtype,
-    /// The number of axes, at most 6. Entries of `shape` and `strides` past it are not read.
+    /// The number of axes, at most 6. Entries of `shape` and `strides` past it mean nothing. 0 is
+    /// a scalar, whose shape[0] must be 0, so that a rank which was left out is an error.
     pub rank: u32,
     /// The size of each axis.
     pub shape: [usize; 8],
@@ -52,6 +53,9 @@ impl Described {
             return Err(invalid(format!(
                 "`{name}` has {rank} axes, of at most {MAX_RANK}"
             )));
+        }
+        if rank == 0 && tensor.shape[0] != 0 {
+            return Err(invalid(format!("`{name}` has a shape, but its rank is 0")));
         }
         let (mut shape, mut strides) = ([1_usize; MAX_RANK], [0_usize; MAX_RANK]);
         shape[..rank].copy_from_slice(&tensor.shape[..rank]);

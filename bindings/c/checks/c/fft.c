@@ -66,6 +66,14 @@ void check_fft(void) {
   FAILS(INVALID_ARGUMENT,
         amdrt_fft_create(device, AMDRT_F32, (size_t[]){4}, 1, SIZE_MAX, NULL, &none));
   FAILS(INVALID_ARGUMENT, amdrt_fft_create(device, AMDRT_F32, NULL, 1, 1, NULL, &none));
+  const amdrt_fft_options half_set[] = {{.signal_distance = 20},
+                                        {.signal_strides = {4, 1}},
+                                        {.spectrum_strides = {3}, .spectrum_distance = 12}};
+  EACH(i, COUNT(half_set)) {
+    FAILS(INVALID_ARGUMENT,
+          amdrt_fft_create(device, AMDRT_F32, (size_t[]){4, 4}, 2, 2, &half_set[i], &none));
+    SAYS("or none");
+  }
   frames();
   image_in_place();
 }

@@ -24,7 +24,12 @@ static void launches(void) {
   FAILS(SIGNATURE_MISMATCH, amdrt_launch(stream, axpy, config, args, 3));
   FAILS(INVALID_ARGUMENT, amdrt_launch(stream, axpy, config, NULL, 4));
   FAILS(INVALID_ARGUMENT, amdrt_launch(stream, axpy, config, args, SIZE_MAX));
-  FAILS(INVALID_ARGUMENT, amdrt_launch(stream, axpy, (amdrt_launch_config){.grid = {1}}, args, 4));
+  FAILS(INVALID_ARGUMENT,
+        amdrt_launch(stream, axpy, (amdrt_launch_config){{1, 1, 1}, {2}, 0}, args, 4));
+  FAILS(INVALID_ARGUMENT,
+        amdrt_launch(stream, axpy, (amdrt_launch_config){{1}, {2, 1, 1}, 0}, args, 4));
+  SAYS("{1, 0, 0}");
+  OK(amdrt_launch(stream, axpy, (amdrt_launch_config){{1, 0, 1}, {2, 1, 1}, 0}, args, 4));
   FAILS(INVALID_ARGUMENT,
         amdrt_launch(stream, axpy, amdrt_launch_config_linear(SIZE_MAX, 1), args, 4));
   const struct {
@@ -71,6 +76,23 @@ static void structs(void) {
   OK(amdrt_kernel_destroy(shift));
   EXPECT(HOLDS(points, ((Point[]){{11, 22, 33}, {14, 25, 36}})));
   OK(amdrt_buffer_destroy(points));
+}
+
+// An empty range keeps its address.
+static void end_pointers(void) {
+  amdrt_kernel count;
+  amdrt_launch_config one = amdrt_launch_config_linear(1, 1);
+  amdrt_buffer data = BUFFER_OF((int32_t[6]){0});
+  amdrt_arg args[] = {{AMDRT_ARG_IN, AMDRT_I32, NULL, data, 0, 16},
+                      {AMDRT_ARG_IN, AMDRT_I32, NULL, data, 16, 0},
+                      {AMDRT_ARG_OUT, AMDRT_I32, NULL, data, 16, 8}};
+  OK(amdrt_kernel_open(module, "count", &count));
+  OK(amdrt_launch(stream, count, one, args, 3));
+  args[1].offset = 20;
+  FAILS(OVERLAP, amdrt_launch(stream, count, one, args, 3));
+  EXPECT(HOLDS(data, ((int32_t[]){0, 0, 0, 0, 4, 0})));
+  OK(amdrt_kernel_destroy(count));
+  OK(amdrt_buffer_destroy(data));
 }
 
 static void barriers(void) {
@@ -180,6 +202,7 @@ void check_kernels(void) {
   OK(amdrt_kernel_open(module, "axpy<float>", &axpy));
   launches();
   structs();
+  end_pointers();
   barriers();
   refusals();
   graphs();

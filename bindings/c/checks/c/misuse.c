@@ -67,7 +67,7 @@ static void parameters(void) {
 
 static void tensors(void) {
   Array *x = ARRAY(AMDRT_F32, 2, 4), *out = ARRAY(AMDRT_F32, 2, 4);
-  amdrt_tensor wrong[9];
+  amdrt_tensor wrong[10];
   EACH(i, COUNT(wrong)) wrong[i] = out->t;
   wrong[0].dtype = 0;
   wrong[1].dtype = AMDRT_I32;
@@ -78,10 +78,13 @@ static void tensors(void) {
   wrong[6].strides[0] = wrong[6].strides[1] = 1;
   wrong[7].offset = 2;
   wrong[8].shape[1] = 3;
+  wrong[9].rank = 0;
   EACH(i, COUNT(wrong)) {
     FAILS(INVALID_ARGUMENT, amdrt_softmax(stream, &x->t, &wrong[i]));
     FAILS(INVALID_ARGUMENT, amdrt_activate(stream, &x->t, AMDRT_RELU, &wrong[i]));
   }
+  FAILS(INVALID_ARGUMENT, amdrt_activate(stream, &wrong[9], AMDRT_TANH, &wrong[9]));
+  SAYS("its rank is 0");
   FAILS(INVALID_ARGUMENT, amdrt_softmax(stream, NULL, &out->t));
   FAILS(INVALID_ARGUMENT, amdrt_activate(stream, &x->t, AMDRT_ADD, &out->t));
   FAILS(INVALID_ARGUMENT, amdrt_gemm(stream, 1, &x->t, &x->t, 0, &out->t, NULL));

@@ -39,6 +39,9 @@ static_assert(move_only<amdrt::Device, amdrt::Pool, amdrt::Stream, amdrt::Event,
 static_assert(!std::is_constructible_v<amdrt::Buffer<int>, amdrt::Buffer<float>>);
 static_assert(!std::is_constructible_v<amdrt::Buffer<int>, amdrt::Buffer<int> &>);
 static_assert(!std::is_convertible_v<amdrt::Span<const int>, amdrt::Span<int>>);
+// An option that pointed to a temporary tensor would dangle.
+static_assert(std::is_assignable_v<const amdrt_tensor *&, amdrt::Tensor &>);
+static_assert(!std::is_assignable_v<const amdrt_tensor *&, amdrt::Tensor>);
 
 using Floats = std::vector<float>;
 
@@ -204,7 +207,8 @@ template <class T> void operators() {
   amdrt::conv2d(stream, image, y.tensor({1, 1, 2, 2}), out.tensor({1, 1, 1, 1}));
   amdrt::max_pool2d(stream, image, out.slice(1, 1).tensor({1, 1, 1, 1}));
   amdrt::avg_pool2d(stream, image, out.slice(2, 1).tensor({1, 1, 1, 1}));
-  amdrt::check(amdrt_mean(stream, y.tensor({4}), 0, out.slice(3, 1).tensor({})));
+  amdrt::Tensor row = y.tensor({4}), scalar = out.slice(3, 1).tensor({});
+  amdrt::check(amdrt_mean(stream, row, 0, scalar));
   EXPECT(near(out, {9, 5, 2.75, 0.5}));
 }
 

@@ -42,7 +42,8 @@ pub struct amdrt_arg {
     pub buffer: amdrt_buffer,
     /// For memory: where the range starts, in bytes.
     pub offset: usize,
-    /// For memory: the range's size, or AMDRT_WHOLE.
+    /// For memory: the range's size, or AMDRT_WHOLE. With 0 the kernel gets an address that it may
+    /// not read or write through, such as the end of an array.
     pub bytes: usize,
 }
 
@@ -130,7 +131,11 @@ pub(crate) unsafe fn with_arguments(
     let mut claims: Claims = Claims::default();
     let claim = |(index, arg): (usize, &amdrt_arg)| match arg.kind {
         AMDRT_ARG_VALUE | AMDRT_ARG_NULL => Ok(None),
-        _ => at(index, arg.claim(&mut claims)).map(Some),
+        _ => {
+            let ticket: Ticket = at(index, arg.claim(&mut claims))?;
+            claims.keep_address(ticket);
+            Ok(Some(ticket))
+        }
     };
     let tickets: Vec<Option<Ticket>> = args.iter().enumerate().map(claim).collect::<Result<_>>()?;
     claims.borrow(|loans| {

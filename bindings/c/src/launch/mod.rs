@@ -12,7 +12,7 @@ use crate::guard::call;
 use crate::handle::{self, Object};
 use crate::module::amdrt_module;
 use crate::parameters::{give, text};
-use crate::status::amdrt_status;
+use crate::status::{Result, amdrt_status, invalid};
 use crate::stream::{self, amdrt_stream};
 use argument::{amdrt_arg, with_arguments};
 
@@ -29,7 +29,8 @@ impl Object for amdrt_kernel_t {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct amdrt_launch_config {
-    /// Blocks along x, y and z. A launch with no blocks does nothing.
+    /// Blocks along x, y and z. A launch with no blocks does nothing, but {n, 0, 0}, which is what
+    /// C makes of {n}, is an error.
     pub grid: [u32; 3],
     /// Each block's threads along x, y and z.
     pub block: [u32; 3],
@@ -37,9 +38,15 @@ pub struct amdrt_launch_config {
     pub shared_bytes: usize,
 }
 
-impl From<amdrt_launch_config> for LaunchConfig {
-    fn from(config: amdrt_launch_config) -> Self {
-        Self::new(config.grid, config.block).shared_bytes(config.shared_bytes)
+impl amdrt_launch_config {
+    pub(crate) fn checked(self) -> Result<LaunchConfig> {
+        // C makes this of `.grid = {n}`, and it would do nothing without a word.
+        if let [n @ 1..=u32::MAX, 0, 0] = self.grid {
+            return Err(invalid(format!(
+                "the grid is {{{n}, 0, 0}}, but an axis that is not used has the size 1"
+            )));
+        }
+        Ok(LaunchConfig::new(self.grid, self.block).shared_bytes(self.shared_bytes))
     }
 }
 
@@ -127,10 +134,11 @@ pub unsafe extern "C" fn amdrt_launch(
     call(|| {
         let stream: Stream = stream::get(stream)?;
         let kernel: Arc<amdrt_kernel_t> = handle::get(kernel)?;
+        let config: LaunchConfig = config.checked()?;
         // SAFETY: the header asks for that many arguments, and passes the launch's conditions on.
         unsafe {
             with_arguments(args, count, |arguments| {
-                stream.launch(&kernel.0, config.into(), arguments)
+                stream.launch(&kernel.0, config, arguments)
             })
         }
     })
