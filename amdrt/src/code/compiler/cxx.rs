@@ -136,6 +136,12 @@ impl Cxx {
             .env("TMPDIR", scratch.path())
             .stdin(Stdio::null());
         let output: Output = command.output().map_err(|error| {
+            #[cfg(unix)]
+            if error.raw_os_error() == Some(libc::ECHILD) {
+                let message: &str = "the compiler's exit status was lost";
+                return Error::new(ErrorKind::Io, message)
+                    .with_remedy("do not ignore SIGCHLD, or reap other children, while compiling");
+            }
             Error::new(
                 ErrorKind::LibraryMissing,
                 format!("cannot run {}: {error}", self.program.display()),

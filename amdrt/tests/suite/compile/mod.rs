@@ -274,3 +274,16 @@ fn a_missing_host_compiler_is_explained() {
         assert!(error.remedy().unwrap().contains("g++"));
     });
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_ignored_sigchld_is_not_blamed_on_the_compiler() {
+    let cache = tempfile::tempdir().unwrap();
+    let variables = [("AMDRT_CACHE_DIR", cache.path().to_str().unwrap())];
+    crate::support::isolated(&variables, || {
+        // SAFETY: no handler is installed, and the process is this test's alone.
+        unsafe { libc::signal(libc::SIGCHLD, libc::SIG_IGN) };
+        let error = names().compile(&"cpu:wave32".parse().unwrap()).unwrap_err();
+        assert!(error.remedy().unwrap().contains("SIGCHLD"), "{error}");
+    });
+}
