@@ -106,9 +106,9 @@ impl Claims {
             )
         };
         self.0.sort_unstable_by_key(place);
-        let groups = self.0.chunk_by(|a, b| Arc::ptr_eq(&a.buffer, &b.buffer));
-        groups.clone().try_for_each(refuse_overlap)?;
-        Ok(groups.map(|group| (group, Guard::new(group))).collect())
+        let groups = || self.0.chunk_by(|a, b| Arc::ptr_eq(&a.buffer, &b.buffer));
+        groups().try_for_each(refuse_overlap)?;
+        Ok(groups().map(|group| (group, Guard::new(group))).collect())
     }
 }
 
