@@ -52,10 +52,14 @@ impl<T: Pod> DeviceBuffer<T> {
     ///
     /// # Safety
     ///
-    /// `ptr` points to `len` initialised, writable elements in `device`'s memory, and they stay
-    /// valid until `owner` is dropped. Until then no other `DeviceBuffer` or Rust reference covers
-    /// any of them, and other code touches them only from [`Stream::enqueue`] with this buffer
-    /// declared, or while none of amdrt's work on them is pending.
+    /// `ptr` points to `len` initialised elements in `device`'s memory, which are writable if any
+    /// work writes them, and they stay valid until `owner` is dropped. Until then no Rust reference
+    /// covers any of them, and other code touches them only from [`Stream::enqueue`] with this
+    /// buffer declared, or while none of amdrt's work on them is pending.
+    ///
+    /// amdrt does not know when two buffers overlap. If another one covers some of these elements,
+    /// you keep every write of them apart from each use through the other buffer: the two are
+    /// not in one call, and one is ordered behind the other, in replays of graphs too.
     pub unsafe fn from_raw(
         device: &Device,
         ptr: *mut T,

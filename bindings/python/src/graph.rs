@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 
 use crate::device::Device;
 use crate::error::{CaptureError, Result, raise};
+use crate::memory::hold_off_calls;
 use crate::runtime::{Closable, Owned, detached, lock, refuse_if_forked};
 use crate::scope;
 use crate::stream::Stream;
@@ -39,7 +40,10 @@ impl Graph {
             raise::<CaptureError>("the graph's capture is still under way, or has failed")
         })?;
         let queue = scope::resolve(py, stream, &self.device)?;
-        detached(py, || Ok(queue.replay(graph)?))
+        detached(py, || {
+            let _no_import_is_in_use = hold_off_calls();
+            Ok(queue.replay(graph)?)
+        })
     }
 
     /// Lets go of all that the graph holds. Queued replays still run.

@@ -3,6 +3,7 @@
 import gc
 import threading
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -115,6 +116,30 @@ def test_two_imports_of_one_memory_are_ordered_and_checked_as_one(gate, scale):
     front.fill(9, stream=late)
     del front
     assert back.tolist() == [9, 9, 4, 5]
+
+
+def test_a_replay_on_one_import_is_ordered_against_another_threads_use_of_the_other():
+    host = np.zeros(1 << 20, np.float32)
+    written, read = amdrt.from_dlpack(host), amdrt.from_dlpack(host)
+    stream, done = amdrt.Stream("cpu"), threading.Event()
+    with stream.capture() as graph:
+        written.fill(1)
+        written.fill(2)
+    graph.replay(stream)
+
+    def replay():
+        while not done.is_set():
+            graph.replay(stream)
+            stream.synchronize()
+
+    with ThreadPoolExecutor(1) as threads:
+        replaying = threads.submit(replay)
+        try:
+            least = [read.numpy().min() for _ in range(40)]
+        finally:
+            done.set()
+        replaying.result()
+    assert least == [2] * 40
 
 
 def test_our_array_is_known_when_it_comes_back(gate):

@@ -220,8 +220,10 @@ fn adopt(capsule: &Bound<'_, PyCapsule>, bare: bool, stream: Option<&Stream>) ->
                 let tokens = tokens_for(&device, &addresses);
                 let (start, owner) = (addresses.start as *mut u8, (lease, tokens.clone()));
                 // SAFETY: the producer keeps the memory valid until the lease ends. Other buffers
-                // that cover it share a token with this one, so they are borrowed and ordered as
-                // one. Read-only memory is never written, since its arrays refuse that.
+                // that cover it share a token with this one, so `borrow` refuses a call that
+                // writes what it also sees through another, and orders all other conflicting work,
+                // that of replays included. Read-only memory is never written, since its arrays
+                // refuse that.
                 let buffer =
                     unsafe { DeviceBuffer::from_raw(&device, start, addresses.len(), owner) }?;
                 Storage::new(buffer, tokens)

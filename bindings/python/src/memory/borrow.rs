@@ -11,6 +11,7 @@ use amdrt::interop::{Access, Tracked};
 use amdrt::{DeviceBuffer, View, ViewMut};
 
 use super::Storage;
+use super::token::hold_off_replays;
 use crate::error::{AliasError, Failure, Result, WrongDeviceError, raise, wrong_type};
 
 /// A request to read, or to write, some bytes of a storage.
@@ -123,6 +124,8 @@ pub fn borrow<T>(
     if tokens.is_empty() {
         return work(views);
     }
+    let all = claims.iter().flat_map(|claim| &claim.storage.tokens);
+    let _no_replay_is_queued = hold_off_replays(queue, all.map(Arc::as_ref));
     let uses: Vec<Access<'_>> = tokens.iter_mut().map(|(_, guard)| access(guard)).collect();
     // SAFETY: nothing is queued. Before the work this waits for other uses of the tokens, and
     // after the work it makes later uses wait.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::{Arc, RwLock};
 
-use amdrt::interop::Tracked;
 use amdrt::{DeviceBuffer, ErrorKind};
 use pyo3::prelude::*;
 
+use super::Token;
 use crate::device;
 use crate::error::Result;
 use crate::runtime::{Closable, detached};
@@ -20,19 +20,6 @@ pub struct Storage {
     pub device: amdrt::Device,
     /// Empty, except for imported memory.
     pub(super) tokens: Vec<Arc<Token>>,
-}
-
-/// What overlapping imports have in common. The runtime takes each for a buffer of its own, so
-/// every use of one is also a use of its tokens, which locks and orders them as one.
-pub struct Token {
-    pub(super) uses: RwLock<Tracked<()>>,
-}
-
-impl Token {
-    pub fn new(device: &amdrt::Device) -> Self {
-        let uses = RwLock::new(Tracked::new(device, ()));
-        Self { uses }
-    }
 }
 
 impl Storage {
