@@ -6,6 +6,7 @@
 mod device;
 mod dlpack;
 mod error;
+mod exit;
 mod graph;
 mod kernel;
 mod library;

@@ -28,6 +28,7 @@ static FORKED: AtomicBool = AtomicBool::new(false);
 #[pyfunction]
 pub fn after_fork() {
     FORKED.store(STARTED.load(Relaxed), Relaxed);
+    crate::exit::skip_inherited_handlers();
 }
 
 /// Whether this process was forked from one that had used a device.

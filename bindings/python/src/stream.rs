@@ -39,6 +39,7 @@ impl PartialEq for Stream {
 
 impl From<amdrt::Stream> for Stream {
     fn from(stream: amdrt::Stream) -> Self {
+        crate::exit::note_use_of(&stream.device());
         Self {
             device: stream.device(),
             queue: Arc::new(Closable::new("stream", stream)),

@@ -1,6 +1,7 @@
-"""Threads, signals, forks and the interpreter's exit."""
+"""Threads, signals, forks, faults and the interpreter's exit."""
 
 import _thread
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -17,8 +18,16 @@ WAITS = {
 }
 
 
+@pytest.fixture
+def interruptible():
+    """A shell starts a background job with Ctrl-C ignored, and Python leaves it so."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @pytest.mark.parametrize("wait", WAITS.values(), ids=WAITS)
-def test_a_wait_lets_other_threads_run_and_can_be_interrupted(gate, wait):
+def test_a_wait_lets_other_threads_run_and_can_be_interrupted(interruptible, gate, wait):
     x = amdrt.zeros(2)
     gate.block(amdrt.current_stream())
     x.fill(1)
@@ -96,6 +105,46 @@ def test_a_fork_works_before_the_first_use_and_raises_after_it():
         print(x.item())
     """)
     assert printed.split() == ["1.0", "DeviceUnavailableError", "DeviceUnavailableError", "1.0"]
+
+
+def test_a_forked_child_exits_with_its_own_status_and_output():
+    printed = run_script("""
+        import atexit, ctypes, os, sys
+        import amdrt
+
+        x = amdrt.ones(4, "complex64")
+        amdrt.fft.fft(x).numpy()
+        if os.fork() == 0:
+            atexit.register(print, "python")
+            ctypes.CDLL(None).puts(b"c")
+            sys.exit(3)
+        print(os.waitstatus_to_exitcode(os.wait()[1]), amdrt.fft.fft(x)[0].item().real)
+    """)
+    assert sorted(printed.split()) == ["3", "4.0", "c", "python"]
+
+
+def test_a_kernel_that_traps_loses_the_device_and_the_interpreter_goes_on():
+    script = """
+        import amdrt
+
+        trap = amdrt.Module("__global__ void trap() { amdrt::trap(); }").kernel("trap")
+        x = amdrt.zeros(2)
+        with amdrt.capture() as graph:
+            x.fill(1)
+
+        def fault():
+            trap(1, 1, ())
+            amdrt.current_stream().synchronize()
+
+        for call in (fault, x.numpy, x.copy, x.__dlpack__, graph.replay, amdrt.synchronize):
+            try:
+                call()
+            except amdrt.DeviceLostError as error:
+                print("lost" in str(error), bool(error.remedy))
+        x.close()
+    """
+    # ROCm describes the fault, on both outputs.
+    assert run_script(script, quiet=False).count("True True") == 6
 
 
 def test_the_interpreter_exits_cleanly_with_everything_in_use():
