@@ -119,7 +119,8 @@ def test_an_array_of_many_axes_is_copied():
 
 
 @pytest.mark.parametrize(
-    "index", [2, -3, (0, 0, 0, 0), (..., ...), [0, 1], np.array([0]), 1.0, True, np.s_[::-1]]
+    "index",
+    [2, -3, (0, 0, 0, 0), (..., ...), [0, 1], np.array([0]), 1.0, True, np.True_, np.s_[::-1]],
 )
 def test_bad_indices_are_refused(index):
     with pytest.raises(IndexError):
@@ -178,6 +179,58 @@ def test_assignment_matches_numpy_even_with_overlap():
 def test_astype_matches_numpy(source, target):
     host = np.array([[0, 0.25, -3], [1001.5, 256, 1]]).astype(source)
     assert_same(amdrt.asarray(host).T.astype(target), host.T.astype(target))
+
+
+def test_a_double_is_rounded_to_float16_once():
+    ties = np.array([1 + 2**-11, 1 + 3 * 2**-11, 65520, 2**-25])
+    host = np.concatenate([ties, ties * (1 + 2**-40), ties * (1 - 2**-40), [0, 1e300, 1e-300]])
+    host = np.concatenate([host, -host, [np.inf, np.nan]])
+    with np.errstate(over="ignore"):
+        assert_same(amdrt.asarray(host).astype("float16"), host.astype("float16"))
+
+
+@pytest.mark.parametrize(
+    ("value", "dtype"),
+    [
+        (True, "bool"),
+        (2**24 + 1, "int64"),
+        (0.5, "float32"),
+        (1j, "complex64"),
+        (np.float64(0.1), "float64"),
+        (np.uint64(2**64 - 1), "uint64"),
+        (amdrt.bfloat16.type(3), "bfloat16"),
+    ],
+)
+def test_full_takes_its_dtype_from_the_value(value, dtype):
+    assert_same(amdrt.full(2, value), np.full(2, value, dtype))
+
+
+def test_other_new_arrays_are_float32():
+    for make in (amdrt.empty, amdrt.zeros, amdrt.ones):
+        assert make(1).dtype == make(1, None).dtype == "float32"
+
+
+def test_a_number_that_does_not_fit_fills_nothing():
+    x = amdrt.ones(2, "uint8")
+    for error, values in [
+        (OverflowError, [300, -1, np.int64(300), np.float32(1e9)]),
+        (ValueError, [np.nan, np.float32("nan")]),
+        (TypeError, [1j, np.complex64(1j), "3", np.str_("3")]),
+    ]:
+        for value in values:
+            with pytest.raises(error):
+                x[...] = value
+    assert x.tolist() == [1, 1]
+
+
+def test_what_is_no_operand_is_refused_in_the_users_terms():
+    for message, call in [
+        ("not uint8", lambda: -amdrt.ones(2, "uint8")),
+        ("not complex64", lambda: amdrt.ones(2, "complex64") * 1j),
+        ("Array", lambda: amdrt.nn.layer_norm(amdrt.ones(2), np.ones(2, "float32"))),
+    ]:
+        with pytest.raises(TypeError, match=message):
+            call()
 
 
 def test_conversions_to_python():

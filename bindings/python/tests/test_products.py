@@ -57,6 +57,17 @@ def test_any_strides_give_the_product(rng):
     assert_close(x[0, 0].broadcast_to((2, 6)) @ x[1], np.stack([x0[0, 0]] * 2) @ x0[1])
 
 
+def test_a_product_in_place_writes_through_a_view(rng):
+    (x, x0), (w, w0) = random(rng, (4, 3)), random(rng, (3, 3))
+    rows = x[::2]
+    rows @= w
+    x0[::2] @= w0
+    assert_close(x, x0)
+    with pytest.raises(ValueError, match="shape"):
+        rows @= w[:, :1]
+    assert_close(x, x0)
+
+
 def test_bad_products_are_refused():
     a, whole = amdrt.ones((2, 2)), amdrt.ones((2, 2), "int32")
     for error, call in [
@@ -69,6 +80,7 @@ def test_bad_products_are_refused():
         (TypeError, lambda: whole @ whole),
         (TypeError, lambda: a @ np.ones((2, 2), "f4")),
         (TypeError, lambda: amdrt.gemm(a, a, alpha=1j)),
+        (TypeError, lambda: amdrt.gemm(a, a, alpha=a[0, 0])),
     ]:
         with pytest.raises(error):
             call()

@@ -67,7 +67,7 @@ if BACKEND != "cpu":
                 torch.cuda._sleep(2_000_000)
                 sums.append(back.double().mean())
                 del tensor, y, back
-                amdrt.full(n, -1, stream=ours)
+                amdrt.full(n, -1.0, stream=ours)
             assert [total.item() for total in sums] == [2 * step for step in range(20)]
 
     def test_pytorch_gets_its_memory_back(torch):

@@ -15,7 +15,7 @@ from ._native import Device, Stream
 from ._shapes import Index, Shape, ShapeLike
 
 
-class Array(_native.Strided):
+class Array(_native.Array):
     """An n-dimensional array in a device's memory.
 
     It comes from `asarray`, `from_dlpack`, `empty`, `zeros`, `ones` or `full`. Indexing,
@@ -148,7 +148,10 @@ class Array(_native.Strided):
         return self if self.is_contiguous else self.copy(stream=stream)
 
     def astype(self, dtype: DTypeLike, *, copy: bool = True, stream: Stream | None = None) -> Array:
-        """A contiguous copy in another dtype. With `copy=False`, this array if it has that dtype."""
+        """A contiguous copy in another dtype. With `copy=False`, this array if it has that dtype.
+
+        A NaN, or a float outside an integer dtype's range, gives a value that depends on the device.
+        """
         name = _dtypes.name_of(dtype)
         if name == self._dtype and not copy:
             return self
@@ -277,6 +280,11 @@ class Array(_native.Strided):
         _elementwise.divide(self, other, out=self)
         return self
 
+    def __imatmul__(self, other: Array) -> Self:
+        product = _products.matmul(self, other)
+        _operands.result(self, product, None).copy_from(product)
+        return self
+
     def __neg__(self) -> Array:
         return _elementwise.multiply(self, -1.0)
 
@@ -309,5 +317,5 @@ def _unpack(arguments: tuple[Any, ...]) -> Shape:
 
 
 # These make arrays, so they come after the class.
-from . import _copying, _creation, _dlpack, _products
+from . import _copying, _creation, _dlpack, _operands, _products
 from .nn import _elementwise

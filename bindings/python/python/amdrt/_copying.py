@@ -18,6 +18,8 @@ from ._native import Device, Kernel, Stream
 _COPY_AXES = 5
 _BLOCK = 256
 _MOST_BLOCKS = 4096
+# NumPy would make numbers of these.
+_NO_NUMBERS = (str, bytes, type(None))
 _CXX_NAMES = {
     "bool": "uint8_t",
     "float16": "amdrt::f16",
@@ -73,8 +75,10 @@ def download(x: Array, out: NDArray[Any] | None, stream: Stream | None) -> NDArr
 
 
 def fill(out: Array, value: Any, stream: Stream | None) -> None:
-    element = on_host(value, out._dtype)
-    if element.ndim or value is None:
+    # NumPy checks a Python number against the dtype, where it would wrap one of its own.
+    number = value.item() if isinstance(value, np.generic) else value
+    element = None if isinstance(number, _NO_NUMBERS) else on_host(number, out._dtype)
+    if element is None or element.ndim:
         raise TypeError(f"an array is filled with one number, not with {type(value).__name__}")
     target = out if out.is_contiguous else _creation.allocate((), out._dtype, out.device, stream)
     _native.fill(target, element.tobytes(), stream)
@@ -155,6 +159,8 @@ def _converter(device: Device, source: str, target: str) -> Kernel:
         "TO": cxx(target),
         "WIDE": "float" if source in _dtypes.NEURAL else cxx(source),
         "NARROW": "float" if target in _dtypes.NEURAL else cxx(target),
+        # ml_dtypes itself rounds twice on the way to bfloat16.
+        "ODD": int((source, target) == ("float64", "float16")),
         "TRUTH": int("bool" in (source, target)),
     }
     text = resources.files("amdrt").joinpath("convert.hip").read_text()

@@ -23,24 +23,31 @@ def allocate(shape: Shape, name: str, device: Device | str | None, stream: Strea
 
 def empty(
     shape: ShapeLike,
-    dtype: DTypeLike = "float32",
+    dtype: DTypeLike | None = None,
     *,
     device: Device | str | None = None,
     stream: Stream | None = None,
 ) -> Array:
-    """An array whose elements are arbitrary."""
-    return allocate(_shapes.sizes(shape), _dtypes.name_of(dtype), device, stream)
+    """An array whose elements are arbitrary. The default dtype is float32."""
+    name = "float32" if dtype is None else _dtypes.name_of(dtype)
+    return allocate(_shapes.sizes(shape), name, device, stream)
 
 
 def full(
     shape: ShapeLike,
     value: complex | np.generic,
-    dtype: DTypeLike = "float32",
+    dtype: DTypeLike | None = None,
     *,
     device: Device | str | None = None,
     stream: Stream | None = None,
 ) -> Array:
-    """An array whose every element is `value`."""
+    """An array whose every element is `value`.
+
+    Without a `dtype`, a NumPy scalar keeps its own, and Python's numbers give bool, int64, float32
+    or complex64, as in PyTorch.
+    """
+    if dtype is None:
+        dtype = _dtypes.name_for(value)
     result = empty(shape, dtype, device=device, stream=stream)
     result.fill(value, stream=stream)
     return result
@@ -48,24 +55,24 @@ def full(
 
 def zeros(
     shape: ShapeLike,
-    dtype: DTypeLike = "float32",
+    dtype: DTypeLike | None = None,
     *,
     device: Device | str | None = None,
     stream: Stream | None = None,
 ) -> Array:
-    """An array of zeros."""
-    return full(shape, 0, dtype, device=device, stream=stream)
+    """An array of zeros. The default dtype is float32."""
+    return full(shape, 0.0, dtype, device=device, stream=stream)
 
 
 def ones(
     shape: ShapeLike,
-    dtype: DTypeLike = "float32",
+    dtype: DTypeLike | None = None,
     *,
     device: Device | str | None = None,
     stream: Stream | None = None,
 ) -> Array:
-    """An array of ones."""
-    return full(shape, 1, dtype, device=device, stream=stream)
+    """An array of ones. The default dtype is float32."""
+    return full(shape, 1.0, dtype, device=device, stream=stream)
 
 
 def empty_like(x: Array, dtype: DTypeLike | None = None, *, stream: Stream | None = None) -> Array:

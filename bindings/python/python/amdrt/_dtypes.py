@@ -15,6 +15,7 @@ _OTHERS = ["bool", "float16", "float32", "float64", "complex64", "complex128"]
 BY_NAME: dict[str, DType] = {name: np.dtype(name) for name in _INTEGERS + _OTHERS}
 BY_NAME["bfloat16"] = bfloat16
 _NAMES: dict[DType, str] = {dtype: name for name, dtype in BY_NAME.items()}
+_OF_NUMBERS = ((bool, "bool"), (int, "int64"), (complex, "complex64"))
 
 # What the neural operators compute on.
 NEURAL = ("float32", "float16", "bfloat16")
@@ -30,3 +31,12 @@ def name_of(dtype: DTypeLike) -> str:
     if name is None:
         raise TypeError(f"an array cannot hold {given}; its dtypes are {', '.join(BY_NAME)}")
     return name
+
+
+def name_for(value: complex | np.generic) -> str:
+    """The dtype of a number that comes without one."""
+    if not isinstance(value, np.generic):
+        for kind, name in _OF_NUMBERS:
+            if isinstance(value, kind):
+                return name
+    return name_of(getattr(value, "dtype", "float32"))

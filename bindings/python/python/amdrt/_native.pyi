@@ -10,6 +10,7 @@ _Path: TypeAlias = str | PathLike[str]
 
 __all__ = [
     "VERSION",
+    "Array",
     "Capture",
     "Code",
     "Convolution",
@@ -24,7 +25,6 @@ __all__ = [
     "Pooling",
     "RopeTable",
     "Stream",
-    "Strided",
     "activate",
     "add_positions",
     "advance",
@@ -211,7 +211,7 @@ class Memory:
     def close(self) -> None: ...
 
 @disjoint_base
-class Strided:
+class Array:
     def __new__(
         cls,
         memory: Memory,
@@ -245,16 +245,14 @@ class Strided:
     def _steps(self) -> tuple[int, ...]: ...
     @property
     def _offset(self) -> int: ...
-    def _overlaps(self, other: Strided) -> bool: ...
+    def _overlaps(self, other: Array) -> bool: ...
 
 @final
 class FftPlan:
     def __new__(
         cls, device: Device, shape: _Sizes, batch: int, real: bool, double: bool, norm: str
     ) -> Self: ...
-    def run(
-        self, x: Strided | None, out: Strided, inverse: bool, stream: Stream | None
-    ) -> None: ...
+    def run(self, x: Array | None, out: Array, inverse: bool, stream: Stream | None) -> None: ...
 
 @final
 class RopeTable:
@@ -276,16 +274,16 @@ class Convolution:
     def output_shape(self, x: _Sizes, weight: _Sizes) -> list[int]: ...
     def forward(
         self,
-        x: Strided,
-        weight: Strided,
-        bias: Strided | None,
-        residual: Strided | None,
+        x: Array,
+        weight: Array,
+        bias: Array | None,
+        residual: Array | None,
         relu: bool,
-        out: Strided,
+        out: Array,
         stream: Stream | None,
     ) -> None: ...
     def backward(
-        self, of_weight: bool, a: Strided, b: Strided, out: Strided, stream: Stream | None
+        self, of_weight: bool, a: Array, b: Array, out: Array, stream: Stream | None
     ) -> None: ...
 
 @final
@@ -300,114 +298,114 @@ class Pooling:
         engine: str | None,
     ) -> Self: ...
     def output_shape(self, x: _Sizes) -> list[int]: ...
-    def run(self, x: Strided, average: bool, out: Strided, stream: Stream | None) -> None: ...
+    def run(self, x: Array, average: bool, out: Array, stream: Stream | None) -> None: ...
 
 def after_fork() -> None: ...
-def upload(data: Any, out: Strided, stream: Stream | None) -> None: ...
-def download(x: Strided, out: Any, stream: Stream | None) -> None: ...
-def fill(out: Strided, value: bytes, stream: Stream | None) -> None: ...
-def export_capsule(array: Strided, stream: int | None, versioned: bool, copied: bool) -> Any: ...
+def upload(data: Any, out: Array, stream: Stream | None) -> None: ...
+def download(x: Array, out: Any, stream: Stream | None) -> None: ...
+def fill(out: Array, value: bytes, stream: Stream | None) -> None: ...
+def export_capsule(array: Array, stream: int | None, versioned: bool, copied: bool) -> Any: ...
 def import_stream(code: tuple[int, int], stream: Stream | None) -> int | None: ...
 def import_capsule(
     capsule: Any, bare: bool, stream: Stream | None
 ) -> tuple[Memory, str, list[int], list[int], int, bool]: ...
 def gemm(
-    a: Strided,
-    b: Strided,
-    out: Strided,
+    a: Array,
+    b: Array,
+    out: Array,
     factors: Sequence[tuple[float, float]],
     tf32: bool,
     stream: Stream | None,
 ) -> None: ...
-def copy(x: Strided, out: Strided, stream: Stream | None) -> None: ...
-def cast(x: Strided, out: Strided, stream: Stream | None) -> None: ...
-def activate(x: Strided | None, name: str | None, out: Strided, stream: Stream | None) -> None: ...
+def copy(x: Array, out: Array, stream: Stream | None) -> None: ...
+def cast(x: Array, out: Array, stream: Stream | None) -> None: ...
+def activate(x: Array | None, name: str | None, out: Array, stream: Stream | None) -> None: ...
 def combine(
-    a: Strided | None,
+    a: Array | None,
     operation: str,
-    b: Strided,
+    b: Array,
     then: str | None,
-    out: Strided,
+    out: Array,
     stream: Stream | None,
 ) -> None: ...
-def swiglu(gate: Strided, up: Strided, out: Strided, stream: Stream | None) -> None: ...
-def softmax(x: Strided, log: bool, out: Strided, stream: Stream | None) -> None: ...
+def swiglu(gate: Array, up: Array, out: Array, stream: Stream | None) -> None: ...
+def softmax(x: Array, log: bool, out: Array, stream: Stream | None) -> None: ...
 def norm(
-    x: Strided,
+    x: Array,
     kind: tuple[bool, float],
-    weight: Strided | None,
-    bias: Strided | None,
-    branch_bias: Strided | None,
-    residual: Strided | None,
-    out: Strided | None,
+    weight: Array | None,
+    bias: Array | None,
+    branch_bias: Array | None,
+    residual: Array | None,
+    out: Array | None,
     stream: Stream | None,
 ) -> None: ...
-def mean(x: Strided, axis: int, out: Strided, stream: Stream | None) -> None: ...
-def top_k(x: Strided, values: Strided | None, ids: Strided, stream: Stream | None) -> None: ...
-def embedding(ids: Strided, table: Strided, out: Strided, stream: Stream | None) -> None: ...
+def mean(x: Array, axis: int, out: Array, stream: Stream | None) -> None: ...
+def top_k(x: Array, values: Array | None, ids: Array, stream: Stream | None) -> None: ...
+def embedding(ids: Array, table: Array, out: Array, stream: Stream | None) -> None: ...
 def add_positions(
-    x: Strided, table: Strided, positions: Strided | None, start: int, stream: Stream | None
+    x: Array, table: Array, positions: Array | None, start: int, stream: Stream | None
 ) -> None: ...
 def append(
-    x: Strided, cache: Strided, positions: Strided | None, start: int, stream: Stream | None
+    x: Array, cache: Array, positions: Array | None, start: int, stream: Stream | None
 ) -> None: ...
-def advance(positions: Strided, tokens: int, stream: Stream | None) -> None: ...
+def advance(positions: Array, tokens: int, stream: Stream | None) -> None: ...
 def linear(
-    x: Strided,
-    weight: Strided,
-    bias: Strided | None,
+    x: Array,
+    weight: Array,
+    bias: Array | None,
     norm: tuple[bool, float] | None,
-    norm_weight: Strided | None,
-    norm_bias: Strided | None,
+    norm_weight: Array | None,
+    norm_bias: Array | None,
     then: str | None,
     accumulate: bool,
-    out: Strided,
+    out: Array,
     stream: Stream | None,
 ) -> None: ...
 def rope(
-    x: Strided | None,
+    x: Array | None,
     table: RopeTable,
-    positions: Strided | None,
+    positions: Array | None,
     start: int,
-    out: Strided,
+    out: Array,
     stream: Stream | None,
 ) -> None: ...
 def attention(
-    q: Strided,
-    k: Strided,
-    v: Strided,
-    k_cache: Strided | None,
-    v_cache: Strided | None,
+    q: Array,
+    k: Array,
+    v: Array,
+    k_cache: Array | None,
+    v_cache: Array | None,
     scale: float | None,
     causal: bool,
-    key_mask: Strided | None,
-    positions: Strided | None,
+    key_mask: Array | None,
+    positions: Array | None,
     start: int | None,
-    out: Strided,
+    out: Array,
     stream: Stream | None,
 ) -> None: ...
 def batch_norm(
-    x: Strided,
-    weight: Strided,
-    bias: Strided,
-    mean: Strided,
-    variance: Strided,
+    x: Array,
+    weight: Array,
+    bias: Array,
+    mean: Array,
+    variance: Array,
     epsilon: float,
     engine: str | None,
-    out: Strided,
+    out: Array,
     stream: Stream | None,
 ) -> None: ...
 def batch_norm_training(
-    x: Strided,
-    weight: Strided,
-    bias: Strided,
-    running_mean: Strided | None,
-    running_variance: Strided | None,
-    saved_mean: Strided,
-    saved_inverse_deviation: Strided,
+    x: Array,
+    weight: Array,
+    bias: Array,
+    running_mean: Array | None,
+    running_variance: Array | None,
+    saved_mean: Array,
+    saved_inverse_deviation: Array,
     momentum: float,
     epsilon: float,
     engine: str | None,
-    out: Strided,
+    out: Array,
     stream: Stream | None,
 ) -> None: ...

@@ -55,7 +55,10 @@ def gemm(
     shape = batch + a_shape[-2:-1] + (b_shape[-1:] if len(b_shape) > 1 else ())
     out = _operands.result(out, a, stream, shape, name)
     _operands.apart(out, a, b)
-    factors = (alpha.real, alpha.imag), (beta.real, beta.imag)
+    try:
+        factors = (alpha.real, alpha.imag), (beta.real, beta.imag)
+    except AttributeError:
+        raise TypeError("alpha and beta are numbers on the host") from None
     if are_matrices and out.is_contiguous:
         _native.gemm(with_lines(a, stream), with_lines(b, stream), out, factors, tf32, stream)
     elif 0 not in batch:

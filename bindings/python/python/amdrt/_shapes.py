@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from types import EllipsisType
 from typing import SupportsIndex, TypeAlias
 
+import numpy as np
+
 from ._errors import InvalidArgumentError
 
 Shape: TypeAlias = tuple[int, ...]
@@ -126,7 +128,7 @@ def select(shape: Shape, steps: Shape, index: Index) -> tuple[Shape, Shape, int]
 
 def _position(index: SupportsIndex, axis: int, size: int) -> int:
     is_array = getattr(index, "ndim", 0) > 0
-    if isinstance(index, bool) or is_array or not hasattr(index, "__index__"):
+    if isinstance(index, (bool, np.bool_)) or is_array or not hasattr(index, "__index__"):
         raise IndexError(f"indices are integers, slices, ... and None, not {type(index).__name__}")
     position = operator.index(index)
     if not -size <= position < size:

@@ -10,7 +10,8 @@ use crate::device::Device;
 use crate::error::{Result, invalid};
 
 /// A layout that lies within some memory, and is aligned there. Neither ever changes.
-#[pyclass(module = "amdrt._native", frozen, subclass)]
+// It has its subclass's name, which is the one to show when an argument is of another type.
+#[pyclass(module = "amdrt._native", name = "Array", frozen, subclass)]
 pub struct Strided {
     memory: Py<Memory>,
     pub layout: Layout,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numbers
 from typing import Literal, TypeAlias
 
-from .. import _copying, _creation, _native, _operands, _shapes
+from .. import _copying, _creation, _dtypes, _native, _operands, _shapes
 from .._array import Array
 from .._errors import InvalidArgumentError
 from .._native import Stream
@@ -20,6 +20,11 @@ def _activate(x: Array, name: Activation | None, out: Array | None, stream: Stre
 
 
 def _as_array(operand: Array | float, like: Array, stream: Stream | None) -> Array:
+    if like._dtype not in _dtypes.NEURAL:
+        raise TypeError(
+            f"arithmetic takes float32, float16 or bfloat16, not {like._dtype}; "
+            "convert it with astype"
+        )
     if isinstance(operand, numbers.Real) or type(operand) is like.dtype.type:
         return _creation.full((), float(operand), like._dtype, device=like.device, stream=stream)
     _operands.require(operand)

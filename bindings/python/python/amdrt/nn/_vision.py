@@ -196,7 +196,7 @@ def _affine(
             return _creation.full(_shape_of(x)[1], default, device=x.device, stream=stream)
         return _dense(given, stream)
 
-    return vector(weight, 1), vector(bias, 0)
+    return vector(weight, 1.0), vector(bias, 0.0)
 
 
 def batch_norm(
