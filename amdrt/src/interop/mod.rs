@@ -52,9 +52,17 @@ use crate::{Device, Error, Result, Stream};
 /// on it gives. So does a wait that is under way, once it ends.
 ///
 /// A library calls this *before* it cuts off work that it has queued, so that nothing can read
-/// the half-written buffers, or what was computed from them, as results.
+/// the half-written buffers, or what was computed from them, as results. Work that is queued on a
+/// GPU still runs, and the device's memory is never reused.
 pub fn lose_device(device: &Device, reason: &str) -> Error {
     device.0.driver.health().lose(reason)
+}
+
+/// Fails if `device` is known to be lost. It never calls the driver or waits.
+///
+/// A library whose queued work sends data out of the process asks this while that work runs.
+pub fn check_device(device: &Device) -> Result<()> {
+    device.0.driver.health().check()
 }
 
 /// Foreign work.

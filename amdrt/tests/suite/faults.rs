@@ -1,5 +1,8 @@
 //! Losing the device.
 
+use std::time::Duration;
+
+use amdrt::interop::{check_device, lose_device};
 use amdrt::{ErrorKind, Graph, LaunchConfig, Module, PinnedBuffer, Result, Stream};
 
 use crate::common::kernels::{BINARY, add, load};
@@ -46,6 +49,39 @@ fn loses_the_device(fault: impl Fn(&Stream) -> Result<()>) -> Result<()> {
     let other = other_device().stream()?;
     assert_eq!(other.download(&other.filled(2, 1u8)?)?, [1, 1]);
     Ok(())
+}
+
+#[test]
+fn once_a_library_loses_the_device_no_wait_or_query_under_way_reports_success() {
+    alone(|| {
+        let [stream] = warm_streams()?;
+        let stall = Stall::new(&stream)?;
+        let event = stream.record()?;
+        let pause = || std::thread::sleep(Duration::from_millis(200));
+        check_device(&device())?;
+        std::thread::scope(|scope| {
+            let waits = [
+                scope.spawn(|| event.synchronize()),
+                scope.spawn(|| stream.synchronize()),
+            ];
+            pause();
+            // HIP holds a query back while another thread waits for the same thing.
+            let queries = [
+                scope.spawn(|| event.is_complete()),
+                scope.spawn(|| stream.is_idle()),
+            ];
+            pause();
+            lose_device(&device(), "it was cut off");
+            stall.release();
+            for wait in waits {
+                assert_fails(wait.join().unwrap(), ErrorKind::DeviceLost, &["cut off"]);
+            }
+            let answers = queries.map(|query| query.join().unwrap().ok());
+            assert!(!answers.contains(&Some(true)), "{answers:?}");
+        });
+        assert_fails(check_device(&device()), ErrorKind::DeviceLost, &["cut off"]);
+        Ok(())
+    });
 }
 
 #[test]

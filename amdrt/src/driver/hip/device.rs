@@ -95,7 +95,11 @@ impl Hip {
         let _call = exit::Call::begin()?;
         match query() {
             Ok(hipError_t::hipErrorNotReady) => Ok(false),
-            status => self.check(call, || status).map(|()| true),
+            // The query may have waited, and the device been given up meanwhile.
+            status => (self
+                .check(call, || status)
+                .and_then(|()| self.health.check()))
+            .map(|()| true),
         }
     }
 
