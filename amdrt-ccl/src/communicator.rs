@@ -11,6 +11,7 @@ use crate::Rendezvous;
 use crate::engine::{Engine, Recipe};
 use crate::group::{Call, Link};
 use crate::job::Job;
+use crate::rendezvous::check_timeout;
 
 /// One rank of a group.
 ///
@@ -26,7 +27,8 @@ use crate::job::Job;
 /// | [`DeviceLost`](ErrorKind::DeviceLost), from any call on the device | The group ended with work under way | No half-finished buffer can be read |
 ///
 /// Dropping it does not wait: its work finishes, and then the rank leaves the group. The
-/// process's exit waits for that. Rank 0's process must outlive the other ranks' calls.
+/// process's exit waits for that, and rank 0's also until the other ranks have left, for at most
+/// the time-out that it joined with.
 pub struct Communicator {
     engine: Engine,
     link: Arc<Link>,
@@ -80,8 +82,12 @@ impl Communicator {
     /// Sets the time-out of later calls. It limits the wait for the other ranks' calls, and then
     /// the time from queueing the work, or from the end of this communicator's previous work, to
     /// its end.
-    pub fn set_timeout(&mut self, timeout: Duration) {
+    ///
+    /// Zero is refused. [`Duration::MAX`] sets no limit.
+    pub fn set_timeout(&mut self, timeout: Duration) -> Result<()> {
+        check_timeout(timeout)?;
         self.timeout = timeout;
+        Ok(())
     }
 
     /// Blocks until every rank has called this, and has finished the work queued so far on its

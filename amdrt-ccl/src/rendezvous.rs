@@ -97,6 +97,8 @@ impl Rendezvous {
 
     /// Sets how long to wait for the other ranks, in each step of joining and in each later call.
     /// The default is `AMDRT_CCL_TIMEOUT` seconds, or else ten minutes.
+    ///
+    /// [`join`](Self::join) refuses zero. [`Duration::MAX`] sets no limit.
     #[must_use]
     pub fn with_timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
@@ -153,6 +155,7 @@ impl Rendezvous {
     ///
     /// A job may form several groups, if every rank joins them in the same order.
     pub fn join(self, device: &Device) -> Result<Communicator> {
+        check_timeout(self.timeout)?;
         let recipe: Result<Recipe> = Recipe::for_device(device);
         let link: Link = match self.meeting {
             Meeting::InProcess(link) => link,
@@ -178,6 +181,15 @@ fn check_size(size: usize) -> Result<()> {
         _ => Err(invalid(format!(
             "a group has 1 to {MAX_RANKS} ranks, not {size}"
         ))),
+    }
+}
+
+/// Elsewhere zero often means no limit. Here it would lose the device at the first collective.
+pub(crate) fn check_timeout(timeout: Duration) -> Result<()> {
+    match timeout.is_zero() {
+        true => Err(invalid("a time-out cannot be zero")
+            .with_remedy("use `Duration::MAX` to wait without a limit")),
+        false => Ok(()),
     }
 }
 

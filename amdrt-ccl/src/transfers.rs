@@ -49,7 +49,8 @@ impl Communicator {
     /// Sends `sent` to rank `to` while it fills `received` from rank `from`.
     ///
     /// Neither waits for the other, so pairs can swap and a ring can shift. Each half meets one
-    /// half of another `exchange`, or a `receive` or `send`. A rank may exchange with itself.
+    /// half of another `exchange`, or a `receive` or `send`. If `to` is `from`, that rank must call
+    /// `exchange` too. A rank may exchange with itself.
     pub fn exchange<'a, 'b, T: Pod, U: Pod>(
         &mut self,
         stream: &Stream,

@@ -53,6 +53,13 @@ impl Hub {
             Up::Leave => state.leave(rank),
         }
     }
+
+    /// Whether a rank of another process still needs the hub.
+    pub(super) fn is_needed(&self) -> bool {
+        let state: &State = &lock(&self.0);
+        let is_remote = |route: &Option<Route>| matches!(route, Some(Route::Remote(_)));
+        !state.failed && state.routes.iter().any(is_remote)
+    }
 }
 
 impl State {
@@ -102,7 +109,8 @@ impl State {
     fn fail(&mut self, reason: &str) {
         self.failed = true;
         self.parcels.fill_with(|| None);
-        self.tell_all(&Down::Failed(clipped(reason, REASON_CHARACTERS)));
+        let message: Down = Down::Failed(clipped(reason, REASON_CHARACTERS));
+        (0..self.routes.len()).for_each(|rank| self.tell(rank, message.clone()));
     }
 
     fn leave(&mut self, rank: usize) {
@@ -115,13 +123,6 @@ impl State {
                 self.tell(waiting, Down::Absent(rank));
             }
         }
-        if rank == 0 {
-            self.tell_all(&Down::RootLeft);
-        }
-    }
-
-    fn tell_all(&self, message: &Down) {
-        (0..self.routes.len()).for_each(|rank| self.tell(rank, message.clone()));
     }
 
     fn tell(&self, rank: usize, message: Down) {

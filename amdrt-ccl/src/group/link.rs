@@ -106,6 +106,11 @@ impl Link {
         self.send(Up::Leave);
     }
 
+    /// Whether other processes still agree on calls, and hear of failures, through this one.
+    pub(crate) fn serves_others(&self) -> bool {
+        matches!(&self.way, Way::Local(hub) if hub.is_needed())
+    }
+
     fn send(&self, message: Up) {
         match &self.way {
             Way::Local(hub) => hub.receive(self.rank, message),

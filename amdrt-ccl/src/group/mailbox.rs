@@ -19,9 +19,6 @@ struct State {
     answer: Option<Result<Parcels>>,
     /// The first reason why the group failed.
     failure: Option<String>,
-    root_left: bool,
-    /// Rank 0 left and then ended, and the hub with it. Work that is under way can still finish.
-    hub_closed: bool,
 }
 
 impl Mailbox {
@@ -33,21 +30,6 @@ impl Mailbox {
             Down::Mismatch(reason) => state.answer = Some(Err(mismatch(&reason))),
             Down::Absent(rank) => state.answer = Some(Err(absent(rank))),
             Down::Failed(reason) => _ = state.failure.get_or_insert(reason),
-            Down::RootLeft => state.root_left = true,
-        }
-        self.changed.notify_all();
-    }
-
-    /// Notes that the connection to the hub has ended.
-    pub(crate) fn disconnect(&self, why: &str) {
-        let state: &mut State = &mut lock(&self.state);
-        match state.root_left {
-            true => state.hub_closed = true,
-            false => {
-                _ = state
-                    .failure
-                    .get_or_insert(format!("rank 0 is gone: {why}"))
-            }
         }
         self.changed.notify_all();
     }
@@ -58,15 +40,13 @@ impl Mailbox {
 
     /// The answer to the rank's call, or `None` if none came within `time`.
     pub(super) fn wait(&self, time: Duration) -> Option<Result<Parcels>> {
-        let is_empty = |state: &mut State| {
-            state.answer.is_none() && state.failure.is_none() && !state.hub_closed
-        };
+        let is_empty = |state: &mut State| state.answer.is_none() && state.failure.is_none();
         let waited = (self.changed).wait_timeout_while(lock(&self.state), time, is_empty);
         let state: &mut State = &mut waited.unwrap_or_else(PoisonError::into_inner).0;
         if let Some(reason) = &state.failure {
             return Some(Err(failed(reason)));
         }
-        (state.answer.take()).or_else(|| state.hub_closed.then(|| Err(absent(0))))
+        state.answer.take()
     }
 }
 
@@ -78,7 +58,7 @@ pub(super) fn failed(reason: &str) -> Error {
 fn mismatch(reason: &str) -> Error {
     invalid(format!("the ranks disagree: {reason}")).with_remedy(
         "make the same collectives in the same order on every rank, and use `exchange` where \
-         ranks send to each other",
+         ranks send to each other, on both sides",
     )
 }
 

@@ -45,6 +45,4 @@ pub(crate) enum Down {
     Absent(usize),
     /// The group can do no more.
     Failed(String),
-    /// Rank 0 has left, so the end of its process is no failure.
-    RootLeft,
 }

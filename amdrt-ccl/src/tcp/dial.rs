@@ -89,7 +89,8 @@ fn start(reader: Reader, hello: &Hello) -> Result<Link> {
     let link: Link = Link::remote(hello.rank, hello.size, socket, Arc::clone(&mailbox));
     spawn("amdrt-ccl-link", move || {
         let why: io::Error = reader.relay(|message| mailbox.deliver(message));
-        mailbox.disconnect(&why.to_string());
+        // Even if rank 0 had left: without the hub, no rank would hear of another's abort.
+        mailbox.deliver(Down::Failed(format!("rank 0 is gone: {why}")));
     })?;
     Ok(link)
 }

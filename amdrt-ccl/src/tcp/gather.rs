@@ -73,8 +73,8 @@ impl Room<'_> {
     ) -> Result<()> {
         loop {
             let accepted: io::Result<()> = self.accept(listener);
-            let expired: Option<String> = self.hear_ranks();
             self.hear_strangers()?;
+            let expired: Option<String> = self.hear_ranks();
             if self.seats.iter().all(Option::is_some) {
                 return Ok(());
             }
@@ -157,7 +157,7 @@ impl Room<'_> {
                     self.own.size
                 )
             }
-            Some(seat @ None) => {
+            Some(seat) if seat.as_ref().is_none_or(Reader::is_closed) => {
                 *seat = Some(newcomer);
                 return Ok(());
             }

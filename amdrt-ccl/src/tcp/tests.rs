@@ -11,12 +11,7 @@ const LONG: Duration = Duration::from_secs(60);
 const SHORT: Duration = Duration::from_millis(300);
 
 fn free_address(host: &str) -> Address {
-    let port = TcpListener::bind((host, 0))
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .port();
-    Address::new(host, port).unwrap()
+    Address::new(host, amdrt_testkit::reserved_port()).unwrap()
 }
 
 fn start(address: &Address, place: (usize, usize), timeout: Duration) -> JoinHandle<Result<Link>> {
@@ -60,7 +55,7 @@ fn group(address: &Address, size: usize) -> Vec<Link> {
 fn connect(address: &Address) -> TcpStream {
     loop {
         match TcpStream::connect(address.to_string()) {
-            Ok(socket) if socket.local_addr().unwrap().port() != address.port => return socket,
+            Ok(socket) => return socket,
             _ => sleep(Duration::from_millis(5)),
         }
     }
@@ -135,10 +130,8 @@ fn stray_slow_and_foreign_connections_hold_nothing_up() {
 fn a_rank_that_restarts_before_the_group_is_complete_gets_its_place_back() {
     let address = free_address("127.0.0.1");
     let root = start(&address, (0, 3), LONG);
-    let first_try = puppet(&address, 1, 3);
-    sleep(SHORT);
-    drop(first_try);
-    sleep(SHORT);
+    // Rank 0 hears of some of these together with the next.
+    (0..20).for_each(|_| drop(puppet(&address, 1, 3)));
     let ranks = vec![
         root,
         start(&address, (1, 3), LONG),
@@ -231,6 +224,18 @@ fn a_rank_that_dies_or_talks_nonsense_fails_the_others_without_a_time_out() {
 }
 
 #[test]
+fn a_rank_that_stops_in_the_middle_of_a_message_is_named_after_the_time_out() {
+    let address = free_address("127.0.0.1");
+    let root = start(&address, (0, 2), LONG);
+    let mut socket = puppet(&address, 1, 2);
+    let link = root.join().unwrap().unwrap();
+    socket.write_all(br#"{"Propose":[{"Coll"#).unwrap();
+    let message = agree(&link, SHORT).unwrap_err().to_string();
+    assert!(message.contains("waited 300ms for rank 1"), "{message}");
+    assert!(!link.serves_others());
+}
+
+#[test]
 fn a_rank_that_leaves_is_no_failure_but_one_that_is_silent_is() {
     let mut links = group(&free_address("127.0.0.1"), 3);
     links.pop();
@@ -241,6 +246,13 @@ fn a_rank_that_leaves_is_no_failure_but_one_that_is_silent_is() {
             .contains("rank 2 has left")
     );
     assert_eq!(links[0].failure(), None);
+    assert!(links[0].serves_others() && !links[1].serves_others());
+    links.pop();
+    let deadline = Deadline::after(LONG);
+    while links[0].serves_others() {
+        assert!(!deadline.has_passed());
+        sleep(Duration::from_millis(5));
+    }
 
     let links = group(&free_address("127.0.0.1"), 2);
     for (link, timeout) in [(&links[1], SHORT), (&links[0], LONG)] {

@@ -63,6 +63,14 @@ impl Reader {
         }
     }
 
+    /// Whether the other end has gone and left nothing to read. The socket must not block.
+    pub(super) fn is_closed(&self) -> bool {
+        match self.socket.peek(&mut [0]) {
+            Ok(count) => count == 0,
+            Err(error) => error.kind() == ErrorKind::ConnectionReset,
+        }
+    }
+
     /// Hands each message to `deliver` until the connection ends, and returns why it did.
     pub(super) fn relay<T: DeserializeOwned>(mut self, deliver: impl Fn(T)) -> io::Error {
         loop {

@@ -55,10 +55,29 @@ fn when_a_rank_leaves_the_others_can_still_send_to_each_other() {
 }
 
 #[test]
+fn a_rank_that_panics_is_noticed_without_a_time_out() {
+    let cpu = Device::cpu().unwrap();
+    let mut ranks = Rendezvous::threads(2).unwrap();
+    let (second, first) = (ranks.pop().unwrap(), ranks.pop().unwrap());
+    std::thread::scope(|scope| {
+        let panics = scope.spawn(|| {
+            let _group = second.join(&cpu).unwrap();
+            std::panic::resume_unwind(Box::new(()));
+        });
+        let mut group = first.with_timeout(Duration::MAX).join(&cpu).unwrap();
+        let waited = group.barrier(&cpu.stream().unwrap());
+        refused(waited, Communication, &["rank 1 has left"]);
+        assert!(panics.join().is_err());
+    });
+}
+
+#[test]
 fn a_forgotten_rank_ends_the_group_after_the_time_out_and_spoils_no_data() {
+    let joined = Barrier::new(3);
     on_threads(3, |mut group, stream| {
+        joined.wait();
         match group.rank() {
-            0 => group.set_timeout(SHORT),
+            0 => group.set_timeout(SHORT).unwrap(),
             1 => {}
             _ => return std::mem::forget(group),
         }
@@ -82,7 +101,8 @@ fn work_that_is_cut_off_cannot_be_read() {
             group.barrier(stream).unwrap();
             let release = (group.rank() == 1).then(|| stall(stream));
             together.wait();
-            group.set_timeout(30 * SHORT);
+            // It also limits the wait for the other rank's call, which must not run out.
+            group.set_timeout(50 * SHORT).unwrap();
             group
                 .all_reduce_in_place(stream, &mut data, Op::Sum)
                 .unwrap();

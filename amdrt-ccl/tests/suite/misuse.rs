@@ -1,5 +1,7 @@
 //! What a rank refuses by itself, before it involves the others.
 
+use std::time::Duration;
+
 use amdrt::ErrorKind::{Capture, InvalidArgument, Unsupported, WrongDevice};
 use amdrt::{Device, Graph};
 use amdrt_ccl::{Op, Rendezvous};
@@ -93,6 +95,23 @@ fn a_capture_is_refused() {
         let mut data = stream.zeros::<f32>(4).unwrap();
         let graph = Graph::capture(stream, |stream| group.broadcast(stream, &mut data, 0));
         refused(graph, Capture, &["between the replays"]);
+        group.barrier(stream).unwrap();
+    });
+}
+
+#[test]
+fn a_time_out_of_zero_is_refused() {
+    let alone = Rendezvous::threads(1).unwrap().remove(0);
+    let joined = alone
+        .with_timeout(Duration::ZERO)
+        .join(&Device::cpu().unwrap());
+    refused(joined, InvalidArgument, &["zero", "Duration::MAX"]);
+    on_ranks(|group, stream| {
+        refused(
+            group.set_timeout(Duration::ZERO),
+            InvalidArgument,
+            &["zero"],
+        );
         group.barrier(stream).unwrap();
     });
 }

@@ -4,19 +4,23 @@
 //! gets a host id of its own, and they talk through sockets on the loopback interface.
 
 use std::io::{Read, Seek};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
+use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use amdrt::ErrorKind::{Communication, DeviceLost, Driver, Unsupported};
+use amdrt::interop::lose_device;
 use amdrt::{DeviceBuffer, Stream};
 use amdrt_ccl::{Communicator, Op, Rendezvous};
-use amdrt_testkit::{device, patience};
+use amdrt_testkit::{device, patience, reserved_port};
 
 use crate::common::{join, refused, stall};
 
 /// How many ranks run the whole suite.
 const RANKS_VARIABLE: &str = "AMDRT_TEST_RANKS";
+/// A folder in which ranks leave word for each other.
+const NOTES_VARIABLE: &str = "AMDRT_TEST_NOTES";
 
 /// Runs this test binary as the first `started` ranks of `size`, and gives how each ended.
 fn launch(
@@ -25,11 +29,7 @@ fn launch(
     arguments: &[&str],
     one_host: bool,
 ) -> Vec<(ExitStatus, String)> {
-    let port = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .port();
+    let (port, notes) = (reserved_port(), tempfile::tempdir().unwrap());
     let start = |rank: usize| {
         let log = tempfile::tempfile().unwrap();
         let child = Command::new(std::env::current_exe().unwrap())
@@ -53,13 +53,14 @@ fn launch(
                 format!("host{}", if one_host { 0 } else { rank }),
             )
             .env("AMDRT_DEVICE", device().to_string())
+            .env(NOTES_VARIABLE, notes.path())
             .stdout(log.try_clone().unwrap())
             .stderr(log.try_clone().unwrap())
             .spawn();
         (child.unwrap(), log)
     };
     let ranks: Vec<_> = (0..started).map(start).collect();
-    let deadline = Instant::now() + patience().min(Duration::from_secs(300));
+    let deadline = Instant::now() + patience();
     let finish = |(mut child, mut log): (std::process::Child, std::fs::File)| {
         while child.try_wait().unwrap().is_none() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(20));
@@ -119,6 +120,21 @@ impl Job {
     }
 }
 
+fn note(word: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os(NOTES_VARIABLE).unwrap()).join(word)
+}
+
+fn say(word: &str) {
+    std::fs::write(note(word), "").unwrap();
+}
+
+/// Waits until another rank has [said](say) `word`. The launcher ends a rank that waits too long.
+fn hear(word: &str) {
+    while !note(word).exists() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
 /// Ends this process as the system does when it is out of memory.
 fn die() -> ! {
     println!("dying");
@@ -164,8 +180,7 @@ fn a_rank_that_never_joins_is_named_on_the_others() {
     Job { size: 3, ..PAIR }.run(|rank| {
         // Rank 1's time-out is the short one, so it starts only once rank 0 listens.
         let port: u16 = std::env::var("MASTER_PORT").unwrap().parse().unwrap();
-        let listens = |socket: TcpStream| socket.local_addr().unwrap().port() != port;
-        while rank == 1 && !TcpStream::connect(("127.0.0.1", port)).is_ok_and(listens) {
+        while rank == 1 && TcpStream::connect(("127.0.0.1", port)).is_err() {
             std::thread::sleep(Duration::from_millis(20));
         }
         let timeout = [patience(), Duration::from_secs(1)][rank];
@@ -191,10 +206,37 @@ fn a_rank_that_is_killed_under_a_waiting_kernel_loses_the_others_device() {
             .all_reduce_in_place(&stream, &mut data, Op::Sum)
             .unwrap();
         if rank == 1 {
-            std::thread::sleep(Duration::from_secs(1));
+            hear("queued");
             die();
         }
+        say("queued");
         refused(stream.download(&data), DeviceLost, &["cut off"]);
+    });
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_device_that_another_group_loses_sends_no_result_to_this_one() {
+    PAIR.run(|rank| {
+        let (mut group, stream, mut data) = warm_group();
+        let release = (rank == 1).then(|| stall(&stream));
+        group
+            .all_reduce_in_place(&stream, &mut data, Op::Sum)
+            .unwrap();
+        if rank == 1 {
+            hear("queued");
+            // As the other group does, before its abort lets the stream go on with nonsense.
+            lose_device(group.device(), "another group has failed");
+            hear("refused");
+            return drop(release);
+        }
+        say("queued");
+        refused(
+            stream.download(&data),
+            DeviceLost,
+            &["on rank 1", "another group"],
+        );
+        say("refused");
     });
 }
 
@@ -204,8 +246,12 @@ fn a_rank_whose_stream_is_stuck_loses_every_device_after_the_time_out() {
     PAIR.run(|rank| {
         let (mut group, stream, mut data) = warm_group();
         let release = (rank == 1).then(|| stall(&stream));
+        // The time-out also limits the wait for rank 1's call, which must not run out.
         if rank == 0 {
-            group.set_timeout(Duration::from_secs(2));
+            hear("calling");
+            group.set_timeout(Duration::from_secs(4)).unwrap();
+        } else {
+            say("calling");
         }
         group
             .all_reduce_in_place(&stream, &mut data, Op::Sum)
@@ -221,7 +267,7 @@ fn a_rank_whose_stream_is_stuck_loses_every_device_after_the_time_out() {
         refused(
             stream.download(&data),
             DeviceLost,
-            &["on rank 0", "within 2s"],
+            &["on rank 0", "within 4s"],
         );
     });
 }
@@ -236,9 +282,10 @@ fn when_rank_zero_is_killed_between_calls_the_device_and_its_data_survive() {
     .run(|rank| {
         let (mut group, stream, mut data) = warm_group();
         if rank == 0 {
-            std::thread::sleep(Duration::from_millis(300));
+            hear("idle");
             die();
         }
+        say("idle");
         let reduced = group.all_reduce_in_place(&stream, &mut data, Op::Sum);
         refused(reduced, Communication, &["rank 0 is gone"]);
         assert_eq!(stream.download(&data).unwrap(), [2; 1000]);
@@ -247,7 +294,7 @@ fn when_rank_zero_is_killed_between_calls_the_device_and_its_data_survive() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn a_rank_that_exits_with_a_forgotten_communicator_still_delivers() {
+fn rank_zero_that_exits_with_a_forgotten_communicator_still_delivers_and_serves() {
     PAIR.run(|rank| {
         let (mut group, stream, mut data) = warm_group();
         group.broadcast(&stream, &mut data, 0).unwrap();
@@ -262,6 +309,12 @@ fn a_rank_that_exits_with_a_forgotten_communicator_still_delivers() {
         drop(release);
         assert_eq!(stream.download(&data).unwrap(), [9; 1000]);
         refused(group.barrier(&stream), Communication, &["rank 0 has left"]);
+
+        // Even this call goes through rank 0's process, whose own communicator has ended by now.
+        std::thread::sleep(Duration::from_secs(2));
+        let mut copy = stream.zeros::<u32>(1000).unwrap();
+        group.exchange(&stream, &data, 1, &mut copy, 1).unwrap();
+        assert_eq!(stream.download(&copy).unwrap(), [9; 1000]);
     });
 }
 

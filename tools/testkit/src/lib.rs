@@ -3,6 +3,7 @@
 pub mod traffic;
 
 use std::io::{Read, Seek};
+use std::net::{TcpListener, UdpSocket};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -33,6 +34,21 @@ pub fn sized<T>(full: T, small: T) -> T {
 /// How long a test waits for something before it concludes that it will never happen.
 pub fn patience() -> Duration {
     Duration::from_secs(sized(60, 600))
+}
+
+/// A free TCP port that no other test gets while this process lives.
+///
+/// It lies below the ports that the system hands out. The UDP port of that number is the claim.
+pub fn reserved_port() -> u16 {
+    let claim = |&port: &u16| {
+        let claim: std::io::Result<UdpSocket> = UdpSocket::bind(("127.0.0.1", port));
+        let is_free: bool = claim.is_ok() && TcpListener::bind(("127.0.0.1", port)).is_ok();
+        std::mem::forget(claim);
+        is_free
+    };
+    // A process does not begin with the ports that the one before it has just used.
+    let first: u16 = 11000 + (std::process::id() % 200) as u16 * 40;
+    (first..20000).find(claim).expect("a free port")
 }
 
 /// Runs `body` as the calling test, in a process of its own with these variables set.

@@ -1,12 +1,13 @@
 //! Ends every communicator before the process does.
 //!
-//! Peers still need what a rank has queued, and the libraries' threads crash if the driver's exit
-//! handlers run under them. Ours runs first, and waits for the watchdogs, which have time-outs.
+//! Peers still need what a rank has queued, and rank 0's hub. The libraries' threads crash if the
+//! driver's exit handlers run under them. Ours runs first, and waits for the watchdogs, which have
+//! time-outs.
 
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::watchdog::Watchdog;
 use crate::support::lock;
@@ -47,10 +48,12 @@ pub(super) fn renew() {
 }
 
 extern "C" fn end_all() {
+    let start: Instant = Instant::now();
     loop {
         let mut running: Vec<(u32, Arc<Watchdog>)> = lock(&RUNNING).clone();
-        running
-            .retain(|(process, watchdog)| *process == std::process::id() && !watchdog.is_stuck());
+        running.retain(|(process, watchdog)| {
+            *process == std::process::id() && watchdog.holds_exit(start)
+        });
         if running.is_empty() {
             return;
         }

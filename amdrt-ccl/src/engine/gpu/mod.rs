@@ -60,7 +60,7 @@ impl Rank {
     ) -> Result<Self> {
         let rank: Self = Self {
             caller: Caller::start(link, device)?,
-            watchdog: Watchdog::start(library, link, device)?,
+            watchdog: Watchdog::start(library, link, device, timeout)?,
         };
         let (watchdog, place): (Arc<Watchdog>, (usize, usize)) =
             (Arc::clone(&rank.watchdog), (link.rank, link.size));

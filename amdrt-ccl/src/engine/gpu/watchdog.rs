@@ -7,9 +7,9 @@ use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::thread::Thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use amdrt::interop::lose_device;
+use amdrt::interop::{check_device, lose_device};
 use amdrt::{Device, Error, Result};
 
 use super::event::Event;
@@ -33,6 +33,8 @@ pub(super) struct Watchdog {
     /// Locked for each call into the library. It is `None` before the start and after the end.
     native: Mutex<Option<Native>>,
     device: Device,
+    /// How long rank 0's exit waits for the other ranks to leave.
+    linger: Duration,
     state: Mutex<State>,
     thread: OnceLock<Thread>,
     /// Set once no work is left to wait for.
@@ -59,12 +61,14 @@ impl Watchdog {
         library: &'static dyn Library,
         link: &Arc<Link>,
         device: &Device,
+        linger: Duration,
     ) -> Result<Arc<Self>> {
         let watchdog: Arc<Self> = Arc::new(Self {
             library,
             link: Arc::clone(link),
             native: Mutex::default(),
             device: device.clone(),
+            linger,
             state: Mutex::default(),
             thread: OnceLock::new(),
             parting: OnceLock::new(),
@@ -147,9 +151,11 @@ impl Watchdog {
         self.thread.get().map(Thread::unpark);
     }
 
-    /// Whether the library is taking too long to end the communicator.
-    pub(super) fn is_stuck(&self) -> bool {
-        self.parting.get().is_some_and(Deadline::has_passed)
+    /// Whether an exit that began at `start` must still wait, for this rank's work, for the
+    /// library, or for ranks that need this process's hub.
+    pub(super) fn holds_exit(&self, start: Instant) -> bool {
+        !self.parting.get().is_some_and(Deadline::has_passed)
+            || (self.link.serves_others() && start.elapsed() < self.linger)
     }
 
     fn run(&self) {
@@ -174,12 +180,18 @@ impl Watchdog {
             std::thread::sleep(NOTICE);
         }
         self.end();
+        // An exit waits only for the watchdogs that run.
+        while self.link.serves_others() {
+            std::thread::sleep(INTERVAL);
+        }
     }
 
     /// Forgets the work that has finished, and fails if the rest never will.
     fn inspect(&self) -> Result<()> {
         let state: &mut State = &mut lock(&self.state);
         while let Some(Work { end, deadline }) = state.running.front() {
+            // Another group's abort lets this work run on nonsense, and send that to its peers.
+            check_device(&self.device)?;
             if !end.as_ref().map_or(Ok(false), Event::is_complete)? {
                 if deadline.has_passed() {
                     let timeout: Duration = deadline.timeout;
