@@ -1,4 +1,5 @@
 // The kernels of both programs. BLOCK is the size of sum's blocks.
+// compile-check: define BLOCK=128; instantiate axpy<float>
 
 struct Point {
   float x, y, z;
