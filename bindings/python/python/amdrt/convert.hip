@@ -1,3 +1,7 @@
+// Changes an array's element type.
+// compile-check: define FROM=double; define TO=amdrt::f16; define WIDE=double; define ODD=1
+// compile-check: define FROM=amdrt::bf16; define TO=int64_t; define WIDE=float; define NARROW=int64_t
+
 // Narrows to the neighbour whose last bit is set, unless the value is exact. Rounding that to a
 // shorter float then gives what rounding the double would have.
 __device__ float round_to_odd(double value) {
