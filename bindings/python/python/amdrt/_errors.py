@@ -79,3 +79,13 @@ class FileError(Error, OSError):
 
 class DriverError(Error, RuntimeError):
     """The driver or a vendor's library failed for another reason."""
+
+
+def _publish(kind: type[Error]) -> None:
+    """Makes tracebacks show `kind` and its subclasses under the names that programs catch."""
+    kind.__module__ = "amdrt"
+    for child in kind.__subclasses__():
+        _publish(child)
+
+
+_publish(Error)
