@@ -157,6 +157,8 @@ impl Cxx {
             .split_inclusive('\n')
             .filter(|line| !line.contains("-Wno-unused-command-line-argument"))
             .collect();
+        // That remark comes last, and has a heading of its own if the one before was in a function.
+        let log: String = (log.strip_suffix("At global scope:\n").unwrap_or(&log)).to_owned();
         match output.status.success() {
             true => Ok((output.stdout, log)),
             false if log.trim().is_empty() => Err(rejected(

@@ -175,6 +175,7 @@ fn errors_show_the_users_file_and_line() {
             text.contains("undeclared_name") && !text.contains("amdrt-signatures"),
             "{text}"
         );
+        assert!(!text.ends_with("At global scope:"), "{text}");
     };
     let text = "\n__global__ void k(int *out) {\n  *out = __any(1) + undeclared_name;\n}";
     shows(
