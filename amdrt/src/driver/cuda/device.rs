@@ -105,10 +105,11 @@ impl Cuda {
     ) -> Result<bool> {
         match status {
             Ok(CUresult::CUDA_ERROR_NOT_READY) => Ok(false),
-            status => (self
-                .check(call, || status)
-                .and_then(|()| self.health.check()))
-            .map(|()| true),
+            status => {
+                self.check(call, || status)?;
+                self.health.check()?;
+                Ok(true)
+            }
         }
     }
 

@@ -96,10 +96,11 @@ impl Hip {
         match query() {
             Ok(hipError_t::hipErrorNotReady) => Ok(false),
             // The query may have waited, and the device been given up meanwhile.
-            status => (self
-                .check(call, || status)
-                .and_then(|()| self.health.check()))
-            .map(|()| true),
+            status => {
+                self.check(call, || status)?;
+                self.health.check()?;
+                Ok(true)
+            }
         }
     }
 
