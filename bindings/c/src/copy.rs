@@ -9,13 +9,13 @@ use std::mem::MaybeUninit;
 use amdrt::Stream;
 use amdrt::bytemuck::{Pod, pod_read_unaligned};
 
-use crate::borrow::{Claims, Loans, Ticket};
+use crate::borrow::{Loans, Ticket};
 use crate::buffer::{amdrt_buffer, amdrt_buffer_t, unless_whole};
 use crate::guard::call;
 use crate::handle;
 use crate::parameters::{slice, start};
 use crate::status::{Result, amdrt_status, invalid};
-use crate::stream::{self, amdrt_stream};
+use crate::stream::{self, amdrt_stream, begin};
 
 /// Allocates a buffer, and uploads `bytes` bytes into it.
 #[unsafe(no_mangle)]
@@ -44,8 +44,7 @@ pub unsafe extern "C" fn amdrt_upload(
     bytes: usize,
 ) -> amdrt_status {
     call(|| {
-        let stream: Stream = stream::get(stream)?;
-        let mut claims: Claims = Claims::default();
+        let (stream, mut claims) = begin(stream)?;
         let to: Ticket = claims.write("to", to, to_offset, bytes)?;
         // SAFETY: the header asks for that many bytes.
         let from: &[u8] = unsafe { slice("from", from.cast(), bytes) }?;
@@ -63,8 +62,7 @@ pub unsafe extern "C" fn amdrt_download(
     bytes: usize,
 ) -> amdrt_status {
     call(|| {
-        let stream: Stream = stream::get(stream)?;
-        let mut claims: Claims = Claims::default();
+        let (stream, mut claims) = begin(stream)?;
         let from: Ticket = claims.read("from", from, from_offset, bytes)?;
         let to: *mut u8 = start("to", to.cast::<u8>(), bytes)?.cast_mut();
         // SAFETY: the header asks for room for that many bytes, and `start` checked the pointer.
@@ -85,8 +83,7 @@ pub extern "C" fn amdrt_copy(
     bytes: usize,
 ) -> amdrt_status {
     call(|| {
-        let stream: Stream = stream::get(stream)?;
-        let mut claims: Claims = Claims::default();
+        let (stream, mut claims) = begin(stream)?;
         let to: Ticket = claims.write("to", to, to_offset, bytes)?;
         let from: Ticket = claims.read("from", from, from_offset, bytes)?;
         claims.borrow(|loans| {
@@ -115,8 +112,7 @@ pub unsafe extern "C" fn amdrt_fill(
         Ok(stream.fill(loans.view_mut::<T>(to)?, pod_read_unaligned(value))?)
     }
     call(|| {
-        let stream: Stream = stream::get(stream)?;
-        let mut claims: Claims = Claims::default();
+        let (stream, mut claims) = begin(stream)?;
         let to: Ticket = claims.write("to", to, to_offset, unless_whole(bytes))?;
         let fill: fn(&Stream, &mut Loans<'_>, Ticket, &[u8]) -> Result<()> = match value_bytes {
             1 => fill::<[u8; 1]>,

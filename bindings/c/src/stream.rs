@@ -6,6 +6,7 @@ use std::sync::{Arc, RwLock};
 
 use amdrt::{Capture, Priority, Stream};
 
+use crate::borrow::Claims;
 use crate::device::{self, amdrt_device};
 use crate::foreign::UserData;
 use crate::guard::{call, report};
@@ -44,6 +45,11 @@ fn get_named(name: &str, stream: amdrt_stream) -> Result<Stream> {
 /// Where the handle's work goes now.
 pub(crate) fn get(stream: amdrt_stream) -> Result<Stream> {
     get_named("stream", stream)
+}
+
+/// Starts a call that queues work on buffers.
+pub(crate) fn begin(stream: amdrt_stream) -> Result<(Stream, Claims)> {
+    Ok((get(stream)?, Claims::default()))
 }
 
 /// The default priority.

@@ -3,11 +3,11 @@
 use amdrt_nn::Attention;
 
 use super::sequence::{ClaimedPosition, amdrt_position};
-use super::{begin, with_float};
+use super::with_float;
 use crate::guard::call;
 use crate::parameters::check_reserved;
 use crate::status::amdrt_status;
-use crate::stream::amdrt_stream;
+use crate::stream::{amdrt_stream, begin};
 use crate::tensor::{Operand, amdrt_tensor};
 
 /// The options of amdrt_attention.

@@ -2,12 +2,12 @@
 
 use amdrt_nn::{Activation, Arithmetic, TensorMut};
 
-use super::{begin, with_float};
+use super::with_float;
 use crate::dtype::with_type;
 use crate::guard::call;
 use crate::parameters::choose;
 use crate::status::{Failure, Result, amdrt_status};
-use crate::stream::amdrt_stream;
+use crate::stream::{amdrt_stream, begin};
 use crate::tensor::{Operand, amdrt_tensor};
 
 /// No activation.

@@ -2,11 +2,11 @@
 
 use amdrt_nn::{BatchNorm, Pool2d, Tensor};
 
-use super::{begin, with_float};
+use super::with_float;
 use crate::guard::call;
 use crate::parameters::check_reserved;
 use crate::status::{Result, amdrt_status};
-use crate::stream::amdrt_stream;
+use crate::stream::{amdrt_stream, begin};
 use crate::tensor::{Operand, amdrt_tensor};
 
 /// The options of amdrt_max_pool2d and amdrt_avg_pool2d. Pairs are {rows, columns}.

@@ -4,11 +4,11 @@ use amdrt_nn::{Activation, Linear};
 
 use super::elementwise::activation_of;
 use super::rows::{ClaimedNorm, amdrt_norm_options};
-use super::{begin, with_float};
+use super::with_float;
 use crate::guard::call;
 use crate::parameters::check_reserved;
 use crate::status::amdrt_status;
-use crate::stream::amdrt_stream;
+use crate::stream::{amdrt_stream, begin};
 use crate::tensor::{Operand, amdrt_tensor};
 
 /// The options of amdrt_linear.

@@ -10,17 +10,9 @@ mod attention;
 mod conv;
 mod image;
 
-use amdrt::Stream;
-
-use crate::borrow::Claims;
 use crate::dtype;
-use crate::status::{Failure, Result, invalid};
-use crate::stream::{self, amdrt_stream};
+use crate::status::{Failure, invalid};
 use crate::tensor::Operand;
-
-fn begin(stream: amdrt_stream) -> Result<(Stream, Claims)> {
-    Ok((stream::get(stream)?, Claims::default()))
-}
 
 fn not_a_float(operand: &Operand) -> Failure {
     let (name, is): (&str, &str) = (operand.of.name, dtype::name(operand.of.dtype));

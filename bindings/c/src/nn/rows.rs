@@ -2,13 +2,13 @@
 
 use amdrt_nn::{Float, Norm, Tensor, TensorMut};
 
-use super::{begin, with_float};
+use super::with_float;
 use crate::borrow::{Claims, Loans};
 use crate::dtype::Typed;
 use crate::guard::call;
 use crate::parameters::{check_reserved, choose};
 use crate::status::{Result, amdrt_status};
-use crate::stream::amdrt_stream;
+use crate::stream::{amdrt_stream, begin};
 use crate::tensor::{Described, Operand, amdrt_tensor};
 
 /// LayerNorm: (x - mean(x)) / sqrt(variance(x) + epsilon).

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use amdrt::{Stream, bf16, f16};
 use amdrt_nn::{Pairing, Position, Rope, Tensor, TensorMut};
 
-use super::{begin, with_float};
+use super::with_float;
 use crate::borrow::{Claims, Loans};
 use crate::dtype::{self, with_type};
 use crate::guard::call;
 use crate::handle::{self, Object};
 use crate::parameters::{choose, slice};
 use crate::status::{Result, amdrt_status, invalid};
-use crate::stream::{self, amdrt_stream};
+use crate::stream::{self, amdrt_stream, begin};
 use crate::tensor::{Operand, amdrt_tensor};
 
 /// What [`Rope`] takes. More are refused before they are read.
