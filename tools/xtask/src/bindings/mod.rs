@@ -76,10 +76,7 @@ const CUDA: Vendor = Vendor {
 
 /// Regenerates or checks the crate of each vendor whose headers were given.
 pub fn run(options: &Options) -> Result<()> {
-    let root: &Path = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .ancestors()
-        .nth(2)
-        .context("no workspace")?;
+    let root: &Path = &crate::process::workspace_root()?;
     let mut problems: Vec<String> = Vec::new();
     for (vendor, headers) in [(&ROCM, &options.rocm), (&CUDA, &options.cuda)] {
         if headers.newer.is_empty() {
