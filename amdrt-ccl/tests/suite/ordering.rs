@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use amdrt::interop::Context;
 use amdrt::{Backend, Device, Graph};
 use amdrt_ccl::{Communicator, Op};
 
@@ -93,6 +94,11 @@ fn a_second_group_finishes_its_work_after_it_is_dropped() {
         assert_eq!(stream.download(&data).unwrap(), [size * size; 40]);
 
         // The communicator ends in the background about now, which must not break a capture.
+        // The driver's captures are drawn out, so that one is open nearly all the time.
+        let linger = |_: &mut Context<'_>| {
+            std::thread::sleep(Duration::from_millis(20));
+            Ok(())
+        };
         let (start, mut copy) = (Instant::now(), stream.zeros::<u32>(40).unwrap());
         while start.elapsed()
             < Duration::from_millis(if stream.device().backend() == Backend::Cpu {
@@ -101,9 +107,12 @@ fn a_second_group_finishes_its_work_after_it_is_dropped() {
                 1500
             })
         {
-            let copies =
-                |stream: &amdrt::Stream| (0..50).try_for_each(|_| stream.copy(&data, &mut copy));
-            let graph = Graph::capture(stream, copies).unwrap();
+            let graph = Graph::capture(stream, |stream| {
+                // SAFETY: the closure queues no work.
+                unsafe { stream.enqueue(&[data.view().access()], linger) }?;
+                stream.copy(&data, &mut copy)
+            })
+            .unwrap();
             stream.replay(&graph).unwrap();
             assert_eq!(stream.download(&copy).unwrap(), [size * size; 40]);
         }

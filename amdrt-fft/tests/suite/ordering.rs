@@ -1,5 +1,9 @@
 //! Plans in graphs, on several streams, and dropped while their work is pending.
 
+use std::sync::mpsc;
+use std::time::Duration;
+
+use amdrt::interop::Context;
 use amdrt::{Graph, Pool};
 use amdrt_fft::{Complex, Fft, RealFft, Transform};
 use amdrt_testkit::{device, sized, stream};
@@ -94,4 +98,39 @@ fn threads_plan_and_transform_side_by_side() {
             });
         }
     });
+}
+
+/// rocFFT's planning makes a call that HIP refuses during any capture, and that breaks the capture.
+#[test]
+fn a_plan_is_made_while_another_thread_builds_a_graph() {
+    let transform = |value: f32| {
+        let stream = stream();
+        let mut plan = Fft::new(&device(), &Transform::new(&[12])).unwrap();
+        let mut data = stream.filled(12, Complex::from(value)).unwrap();
+        plan.forward_in_place(&stream, &mut data).unwrap();
+        assert_close(&[stream.download(&data).unwrap()[0].re], &[12.0 * value]);
+    };
+    // Its kernel is compiled now, so that the second plan takes less time than the capture.
+    transform(1.0);
+    let (open, opened) = mpsc::channel();
+    let planner = std::thread::spawn(move || {
+        let _ = opened.recv();
+        transform(2.0);
+    });
+
+    let stream = stream();
+    let mut data = stream.zeros::<u32>(2).unwrap();
+    let graph = Graph::capture(&stream, |stream| {
+        let linger = move |_: &mut Context<'_>| {
+            let _ = open.send(());
+            std::thread::sleep(Duration::from_millis(200));
+            Ok(())
+        };
+        // SAFETY: the closure queues no work.
+        unsafe { stream.enqueue(&[data.view().access()], linger) }?;
+        stream.fill(&mut data, 7)
+    });
+    stream.replay(&graph.unwrap()).unwrap();
+    planner.join().unwrap();
+    assert_eq!(stream.download(&data).unwrap(), [7, 7]);
 }

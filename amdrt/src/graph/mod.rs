@@ -8,6 +8,7 @@ mod capture;
 mod native;
 mod recorder;
 mod script;
+mod turns;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -19,6 +20,7 @@ use native::Native;
 pub(crate) use recorder::Recorder;
 pub(crate) use script::{Action, RecordedLaunch};
 use script::{Step, chained};
+pub use turns::between_captures;
 
 use crate::interop::Context;
 use crate::memory::PoolState;

@@ -4,13 +4,20 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use super::script::{Step, dependencies, lane_count};
+use super::turns::{self, Turn};
 use crate::device::DeviceState;
 use crate::driver::{GraphDriver, RawGraph, RawNode, RawStream};
 use crate::interop::{Context, Locals};
 use crate::memory::PoolState;
 use crate::sync::lock;
 use crate::track::{Access, EventKind, Held, PooledEvent, Release, Resource, Timeline};
-use crate::{Error, ErrorKind, Priority, Result};
+use crate::{Backend, Error, ErrorKind, Priority, Result};
+
+/// Both vendors' status for a capture that a forbidden call has broken.
+const INVALIDATED: i64 = 901;
+
+/// Foreign code on another thread can break a capture. Each attempt that fails costs its lanes.
+const ATTEMPTS: usize = 4;
 
 /// A native stream that only ever captures, with its library handles. A graph keeps its lanes,
 /// since its nodes may use memory that those handles own.
@@ -59,6 +66,18 @@ impl Drop for Owner {
     }
 }
 
+enum Failure {
+    /// Another attempt may succeed.
+    Invalidated(Error),
+    Other(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Other(error)
+    }
+}
+
 pub(super) struct Native {
     driver: &'static dyn GraphDriver,
     graph: RawGraph,
@@ -79,10 +98,38 @@ impl Native {
     ) -> Result<Self> {
         let device = pool.device;
         device.enter()?;
+        let _turn: Option<Turn<'_>> = match device.backend() {
+            Backend::Hip => turns::for_capture(),
+            _ => None,
+        };
         let _quiet = device.quiet().ok_or_else(|| {
             let message = "a graph cannot be built while another is being built or destroyed";
             Error::new(ErrorKind::Capture, message)
         })?;
+        let mut attempts: usize = 1;
+        loop {
+            match Self::capture(driver, pool, steps, donor) {
+                Ok(native) => return Ok(native),
+                Err(Failure::Invalidated(_)) if attempts < ATTEMPTS => attempts += 1,
+                Err(Failure::Invalidated(error)) => {
+                    return Err(error.with_remedy(
+                        "keep other code from waiting for the whole device, or copying or filling \
+                         without a stream, on any thread while a graph is built",
+                    ));
+                }
+                Err(Failure::Other(error)) => return Err(error),
+            }
+        }
+    }
+
+    /// Runs the script once, on capturing lanes. None of its work reaches the device.
+    fn capture(
+        driver: &'static dyn GraphDriver,
+        pool: &Arc<PoolState>,
+        steps: &[Step],
+        donor: Option<&'static Timeline>,
+    ) -> std::result::Result<Self, Failure> {
+        let device = pool.device;
         let mut owner = Owner {
             device,
             driver,
@@ -121,8 +168,13 @@ impl Native {
             // A failed capture can leave its streams in any state.
             owner.lanes.clear();
         }
-        ran.unwrap_or_else(|panic| resume_unwind(panic))?;
-        let graph = ended?;
+        let ran: Result<()> = ran.unwrap_or_else(|panic| resume_unwind(panic));
+        // A library reports a broken capture in its own terms, so only the driver can tell.
+        let failure: fn(Error) -> Failure = match &ended {
+            Err(error) if error.code() == Some(INVALIDATED) => Failure::Invalidated,
+            _ => Failure::Other,
+        };
+        let graph = ran.and(ended).map_err(failure)?;
 
         for lane in &mut owner.lanes {
             lane.locals.forget_scratch();

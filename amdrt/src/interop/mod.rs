@@ -43,6 +43,7 @@ pub use tracked::Tracked;
 
 use crate::driver::exit;
 use crate::graph::Action;
+pub use crate::graph::between_captures;
 use crate::trace::Work;
 pub use crate::trace::name_work;
 pub use crate::track::Access;

@@ -10,6 +10,7 @@ mod event;
 mod faults;
 mod future;
 mod graph;
+mod graph_build;
 mod graph_update;
 mod interop;
 mod launch;

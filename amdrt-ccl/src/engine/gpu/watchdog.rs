@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::thread::Thread;
 use std::time::{Duration, Instant};
 
-use amdrt::interop::{check_device, lose_device};
+use amdrt::interop::{between_captures, check_device, lose_device};
 use amdrt::{Device, Error, Result};
 
 use super::event::Event;
@@ -26,6 +26,10 @@ const NOTICE: Duration = Duration::from_secs(1);
 
 /// How long ending a communicator may take. The library can wait for the other ranks to end theirs.
 const PARTING: Duration = Duration::from_secs(10);
+
+/// How long the end of a communicator and the building of a graph may wait for each other. RCCL
+/// calls `hipDeviceSynchronize` then, and carries on if a capture makes that fail.
+const COURTESY: Duration = Duration::from_secs(2);
 
 pub(super) struct Watchdog {
     pub(super) library: &'static dyn Library,
@@ -227,12 +231,12 @@ impl Watchdog {
         let native: Option<Native> = lock(&self.native).take();
         if let Some(native) = native {
             // SAFETY: this thread has taken the only handle, and ends the communicator once.
-            unsafe {
-                _ = match is_sound && self.flush(native).unwrap_or(false) {
+            _ = between_captures(COURTESY, || unsafe {
+                match is_sound && self.flush(native).unwrap_or(false) {
                     true => self.library.destroy(native),
                     false => self.library.abort(native),
-                };
-            }
+                }
+            });
         }
         // Here and not in a drop, which could come inside a callback or after the driver's exit.
         let state: &mut State = &mut lock(&self.state);
