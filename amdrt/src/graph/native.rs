@@ -11,7 +11,7 @@ use crate::interop::{Context, Locals};
 use crate::memory::PoolState;
 use crate::sync::lock;
 use crate::track::{Access, EventKind, Held, PooledEvent, Release, Resource, Timeline};
-use crate::{Backend, Error, ErrorKind, Priority, Result};
+use crate::{Error, ErrorKind, Priority, Result};
 
 /// Both vendors' status for a capture that a forbidden call has broken.
 const INVALIDATED: i64 = 901;
@@ -98,10 +98,7 @@ impl Native {
     ) -> Result<Self> {
         let device = pool.device;
         device.enter()?;
-        let _turn: Option<Turn<'_>> = match device.backend() {
-            Backend::Hip => turns::for_capture(),
-            _ => None,
-        };
+        let _turn: Option<Turn<'_>> = turns::for_capture();
         let _quiet = device.quiet().ok_or_else(|| {
             let message = "a graph cannot be built while another is being built or destroyed";
             Error::new(ErrorKind::Capture, message)

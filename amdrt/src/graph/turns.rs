@@ -16,9 +16,9 @@ static PROCESS: Queue = Queue::new();
 /// Runs `work`, which may make a call that a driver forbids during a capture, while no graph is
 /// being built in this process.
 ///
-/// On HIP that is any `hipMemcpy`, `hipMemset` or `hipDeviceSynchronize`, on any thread. Graphs that
-/// are being built hold `work` back, and it holds new ones back, for `patience` in all. After that
-/// both go ahead: a capture that is broken then is repeated, but the call that broke it fails.
+/// That is a wait for the whole device, on any thread, and on HIP also `hipMemcpy` or `hipMemset`.
+/// Graphs that are being built hold `work` back, and it holds new ones back, for `patience` in all.
+/// After that both go ahead: a broken capture is repeated, but the call that broke it fails.
 ///
 /// The closure of [`Graph::capture`](crate::Graph::capture) may call this, since the graph is built
 /// only afterwards.
