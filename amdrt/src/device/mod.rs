@@ -10,7 +10,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 pub use properties::{Backend, Properties};
-pub(crate) use state::{DeviceState, without_reaping};
+pub(crate) use state::{DeviceState, holds_quiet, without_reaping};
 
 use crate::{Pool, Result, Stream, Target};
 

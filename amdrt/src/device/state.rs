@@ -53,6 +53,11 @@ impl Drop for Quiet<'_> {
     }
 }
 
+/// Whether this thread is capturing or cleaning up.
+pub(crate) fn holds_quiet() -> bool {
+    HOLDS_QUIET.get()
+}
+
 /// Runs `work`, which does not unwind, with no retired object or handle destroyed on this thread.
 pub(crate) fn without_reaping<R>(work: impl FnOnce() -> R) -> R {
     let outer = HOLDS_QUIET.replace(true);
@@ -113,7 +118,7 @@ impl DeviceState {
 
     /// `None` if this thread is already capturing or cleaning up.
     pub(crate) fn quiet(&self) -> Option<Quiet<'_>> {
-        (!HOLDS_QUIET.get()).then(|| Quiet::new(lock(&self.quiet)))
+        (!holds_quiet()).then(|| Quiet::new(lock(&self.quiet)))
     }
 
     /// Destroys the retired objects whose work has finished.

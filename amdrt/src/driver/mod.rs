@@ -158,6 +158,10 @@ pub(crate) trait GraphDriver: Send + Sync {
     fn orders_branches(&self) -> bool {
         true
     }
+    /// Whether a stream whose capture is broken refuses further work, and does not run it.
+    fn refuses_broken_captures(&self) -> bool {
+        true
+    }
     /// Starts capturing in relaxed mode, in which libraries may still create their handles.
     unsafe fn begin_capture(&self, stream: RawStream) -> Result<()>;
     /// The node of the launch that was just captured on `stream`, if the driver tells.

@@ -16,7 +16,7 @@ use crate::{Error, ErrorKind, Priority, Result};
 /// Both vendors' status for a capture that a forbidden call has broken.
 const INVALIDATED: i64 = 901;
 
-/// Foreign code on another thread can break a capture. Each attempt that fails costs its lanes.
+/// Foreign code on another thread can break a capture. Each one that fails leaks its lanes' streams.
 const ATTEMPTS: usize = 4;
 
 /// A native stream that only ever captures, with its library handles. A graph keeps its lanes,
@@ -107,7 +107,11 @@ impl Native {
         loop {
             match Self::capture(driver, pool, steps, donor) {
                 Ok(native) => return Ok(native),
-                Err(Failure::Invalidated(_)) if attempts < ATTEMPTS => attempts += 1,
+                Err(Failure::Invalidated(_))
+                    if attempts < ATTEMPTS && driver.refuses_broken_captures() =>
+                {
+                    attempts += 1
+                }
                 Err(Failure::Invalidated(error)) => {
                     return Err(error.with_remedy(
                         "keep other code from waiting for the whole device, or copying or filling \
@@ -119,7 +123,7 @@ impl Native {
         }
     }
 
-    /// Runs the script once, on capturing lanes. None of its work reaches the device.
+    /// Runs the script once, on capturing lanes.
     fn capture(
         driver: &'static dyn GraphDriver,
         pool: &Arc<PoolState>,

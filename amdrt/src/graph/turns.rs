@@ -3,12 +3,12 @@
 //! In HIP, a `hipMemcpy`, `hipMemset` or `hipDeviceSynchronize` on any thread and any device fails
 //! while a stream is capturing, whatever its mode, and invalidates every capture in the process.
 //! Vendors' libraries make such calls as they set up and end. Either side can also wait for the
-//! device, and so for the other, so no wait here is without a limit.
+//! device, and so for the other, so each call says how long they may hold each other up.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
+use crate::device::holds_quiet;
 use crate::sync::lock;
 
 static PROCESS: Queue = Queue::new();
@@ -21,7 +21,8 @@ static PROCESS: Queue = Queue::new();
 /// After that both go ahead: a broken capture is repeated, but the call that broke it fails.
 ///
 /// The closure of [`Graph::capture`](crate::Graph::capture) may call this, since the graph is built
-/// only afterwards.
+/// only afterwards. Where this thread's device already builds no other graph, as in the `Drop` of a
+/// [`Tracked`](crate::interop::Tracked) value or of a handle, `work` runs at once.
 ///
 /// ```
 /// use std::time::Duration;
@@ -30,6 +31,10 @@ static PROCESS: Queue = Queue::new();
 /// assert_eq!(plan, "a vendor's plan");
 /// ```
 pub fn between_captures<R>(patience: Duration, work: impl FnOnce() -> R) -> R {
+    // A build that has its turn may be waiting for this thread's clean-up to end.
+    if holds_quiet() {
+        return work();
+    }
     let _turn: Option<Turn<'_>> = PROCESS.enter(Kind::Call(Instant::now().checked_add(patience)));
     work()
 }
@@ -59,6 +64,17 @@ impl Kind {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+struct ThreadId(usize);
+
+impl ThreadId {
+    /// The standard library's can panic in a C program's thread-local destructor.
+    fn current() -> Self {
+        thread_local!(static MARK: u8 = const { 0 });
+        Self(MARK.with(|mark| std::ptr::from_ref(mark).addr()))
+    }
+}
+
 /// Threads in their order of arrival, so that neither kind starves the other.
 struct Queue {
     threads: Mutex<Vec<(ThreadId, Kind)>>,
@@ -75,7 +91,7 @@ impl Queue {
 
     /// `None` at once if this thread has a turn already, which others may be waiting for.
     fn enter(&self, kind: Kind) -> Option<Turn<'_>> {
-        let own: ThreadId = thread::current().id();
+        let own: ThreadId = ThreadId::current();
         let mut threads: MutexGuard<'_, Vec<(ThreadId, Kind)>> = lock(&self.threads);
         if threads.iter().any(|&(thread, _)| thread == own) {
             return None;
@@ -107,6 +123,8 @@ impl Drop for Turn<'_> {
 
 #[cfg(test)]
 mod tests {
+    use std::thread;
+
     use super::*;
 
     const CALL: Kind = Kind::Call(None);

@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
-use amdrt::interop::between_captures;
-use amdrt::{Backend, DeviceBuffer, ErrorKind, Graph, Result, Stream};
+use amdrt::interop::{Tracked, between_captures};
+use amdrt::{Backend, Capture, DeviceBuffer, ErrorKind, Graph, Result, Stream};
 use amdrt_cuda_sys::cuda;
 use amdrt_hip_sys::hip;
 
@@ -102,7 +102,11 @@ fn a_call_between_captures_waits_for_the_open_one() {
         let mut data = stream.zeros::<u32>(2)?;
         let ((open, opened), (done, finished)) = (mpsc::channel(), mpsc::channel::<()>());
         let library = std::thread::spawn(move || {
-            let (_, _done) = (opened.recv_timeout(Duration::from_secs(1)), done);
+            let _done = done;
+            // The CPU has no capture of its own to wait for.
+            if device().backend() != Backend::Cpu {
+                opened.recv_timeout(patience()).unwrap();
+            }
             between_captures(patience(), foreign_synchronize)
         });
         let finished = Mutex::new(finished);
@@ -114,6 +118,37 @@ fn a_call_between_captures_waits_for_the_open_one() {
         assert!(library.join().unwrap());
         stream.replay(&graph)?;
         assert_eq!(stream.download(&data)?, [11, 11]);
+        Ok(())
+    });
+}
+
+#[test]
+fn clean_up_between_captures_does_not_wait_for_a_build_that_waits_for_it() {
+    struct Plan(mpsc::Sender<()>);
+    impl Drop for Plan {
+        fn drop(&mut self) {
+            self.0.send(()).unwrap();
+            // Long enough for the other thread to ask for its turn.
+            std::thread::sleep(Duration::from_millis(200));
+            between_captures(Duration::MAX, || self.0.send(()).unwrap());
+        }
+    }
+    alone(|| {
+        let stream = stream();
+        let mut data = stream.zeros::<u32>(2)?;
+        let capture = Capture::new(&stream);
+        capture.stream().fill(&mut data, 7)?;
+        let (step, steps) = mpsc::channel();
+        drop(Tracked::new(&device(), Plan(step)));
+        let builder = std::thread::spawn(move || {
+            steps.recv().unwrap();
+            (capture.finish(), steps.recv())
+        });
+        device().synchronize()?;
+        let (graph, destroyed) = builder.join().unwrap();
+        destroyed.unwrap();
+        stream.replay(&graph?)?;
+        assert_eq!(stream.download(&data)?, [7, 7]);
         Ok(())
     });
 }

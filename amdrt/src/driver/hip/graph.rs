@@ -1,5 +1,6 @@
 //! HIP's graphs.
 
+use std::ffi::c_int;
 use std::ptr::{null, null_mut};
 
 use amdrt_hip_sys::hip::{dim3, hipKernelNodeParams, hipStreamCaptureMode, hipStreamCaptureStatus};
@@ -14,6 +15,14 @@ impl GraphDriver for Hip {
     /// other leaves. The executor of earlier releases and of Windows drops edges of wide graphs.
     fn orders_branches(&self) -> bool {
         false
+    }
+
+    /// Some releases before ROCm 7 take such a stream for one that is not capturing.
+    fn refuses_broken_captures(&self) -> bool {
+        const ROCM_7: c_int = 70_000_000;
+        let mut version: c_int = 0;
+        // SAFETY: the pointer is to a local.
+        unsafe { call!(self.hipRuntimeGetVersion(&mut version)) }.is_ok() && version >= ROCM_7
     }
 
     unsafe fn begin_capture(&self, stream: RawStream) -> Result<()> {
