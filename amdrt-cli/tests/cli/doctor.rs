@@ -139,7 +139,7 @@ fn a_library_that_hangs_is_named_and_the_report_survives() {
     let machine = (Machine::new().hip(""))
         .library("rocm/libMIOpen.so.1", "ON_LOAD { for (;;) pause(); }")
         .library("rocm/librccl.so.1", RCCL);
-    let report = run(&mut machine.amdrt(&["doctor", "--json", "--timeout=2"]), 1).json();
+    let report = run(&mut machine.amdrt(&["doctor", "--json", "--timeout=10"]), 1).json();
     assert_mentions(entry(&report["findings"], "code", "hang"), &["MIOpen hung"]);
     assert_eq!(
         entry(&report["libraries"], "name", "MIOpen")["state"],

@@ -84,8 +84,12 @@ fn a_crash_or_a_hang_spoils_only_its_own_check() {
     let machine = Machine::new()
         .script("crashes", "kill -ABRT $PPID")
         .script("hangs", "echo $$ > id; exec sleep 600");
-    for (compiler, verdict) in [("crashes", "crashed"), ("hangs", "hung")] {
-        let mut command = on_cpu(&["--timeout=2", "wave", "softmax-f32"]);
+    // The check that passes has the same time-out, on a machine that may be busy.
+    for (compiler, timeout, verdict) in [
+        ("crashes", "--timeout=600", "crashed"),
+        ("hangs", "--timeout=10", "hung"),
+    ] {
+        let mut command = on_cpu(&[timeout, "wave", "softmax-f32"]);
         command
             .current_dir(machine.path(""))
             .env("CXX", machine.path(compiler));

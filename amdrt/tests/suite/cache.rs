@@ -206,15 +206,15 @@ fn a_changed_compiler_is_a_miss_and_a_hit_does_not_start_it() {
         return assert_eq!(binary.was_cached(), role == "hit");
     }
     let parent = tempfile::tempdir().unwrap();
-    let [cache, compiler, started] =
-        ["cache", "compiler", "compiler.started"].map(|name| parent.path().join(name));
+    let [cache, draft, compiler, started] =
+        ["cache", "draft", "compiler", "compiler.started"].map(|name| parent.path().join(name));
     let real = std::env::var("CXX").unwrap_or("c++".to_owned());
     for release in ["1", "2.0"] {
-        fs::write(
-            &compiler,
-            format!("#!/bin/sh\n# {release}\n: >\"$0.started\"\nexec {real} \"$@\"\n"),
-        )
-        .unwrap();
+        let script = format!("#!/bin/sh\n# {release}\n: >\"$0.started\"\nexec {real} \"$@\"\n");
+        fs::write(&draft, script).unwrap();
+        // Another test's fork could keep a file that this process wrote open, and so unfit to run.
+        let copied = Command::new("cp").args([&draft, &compiler]).status();
+        assert!(copied.unwrap().success());
         fs::set_permissions(&compiler, fs::Permissions::from_mode(0o700)).unwrap();
         assert!(passed(spawn("miss", &cache, &[("CXX", &compiler)])));
         fs::remove_file(&started).unwrap();

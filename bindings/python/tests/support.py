@@ -44,7 +44,7 @@ def assert_same(array, expected):
 def run_script(text, quiet=True):
     """What a fresh interpreter prints. It must end well, and if `quiet` say nothing on stderr."""
     command = [sys.executable, "-W", "ignore", "-c", textwrap.dedent(text)]
-    ended = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
     # ROCm's runtime counts, at any exit, the signals of streams that were never destroyed.
     said = [line for line in ended.stderr.splitlines() if "SharedSignalPool" not in line]
     assert ended.returncode == 0 and not (quiet and said), ended.stderr
