@@ -2,9 +2,8 @@
 
 use std::ptr::{null, null_mut};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::Duration;
 
-use amdrt::interop::{Context, between_captures};
+use amdrt::interop::Context;
 use amdrt::{Error, ErrorKind, Result};
 use amdrt_hip_sys::rocfft::{
     self, Api, rocfft_array_type as Array, rocfft_execution_info, rocfft_plan,
@@ -16,9 +15,6 @@ use super::{Job, Library, Memory, Native};
 use crate::float::Precision;
 use crate::layout::{AXES, Layout};
 use crate::transform::{Direction, Geometry};
-
-/// How long a plan may hold captures back. It compiles its kernels, and then calls `hipMemcpy`.
-const PLANNING: Duration = Duration::from_secs(60);
 
 macro_rules! call {
     ($api:expr, $name:ident($($argument:expr),* $(,)?)) => {
@@ -171,21 +167,19 @@ fn plan(geometry: &Geometry, job: &Job) -> Result<Arc<dyn Native>> {
                 rocfft_plan_description_set_scale_factor(description, scale)
             )?;
         }
-        between_captures(PLANNING, || {
-            call!(
-                api,
-                rocfft_plan_create(
-                    &mut handles.plan,
-                    placement,
-                    kind,
-                    precision,
-                    rank,
-                    lengths.as_ptr(),
-                    geometry.batch(),
-                    description,
-                )
+        call!(
+            api,
+            rocfft_plan_create(
+                &mut handles.plan,
+                placement,
+                kind,
+                precision,
+                rank,
+                lengths.as_ptr(),
+                geometry.batch(),
+                description,
             )
-        })?;
+        )?;
         call!(
             api,
             rocfft_plan_get_work_buffer_size(handles.plan, &mut workspace_bytes)

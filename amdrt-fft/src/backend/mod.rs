@@ -5,12 +5,17 @@ mod cuda;
 mod hip;
 
 use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
-use amdrt::interop::{Context, DevicePtr, Tracked};
+use amdrt::interop::{Context, DevicePtr, Tracked, between_captures};
 use amdrt::{Backend, Error, ErrorKind, Result, Stream, View, ViewMut};
 
 use crate::layout::Layout;
 use crate::transform::{Direction, Geometry};
+
+/// How long a plan may hold back the building of graphs. Both libraries may compile kernels for it,
+/// and then make a call that fails during any capture.
+const PLANNING: Duration = Duration::from_secs(60);
 
 /// One way to run a [`Geometry`], which takes one plan of the library.
 ///
@@ -78,11 +83,11 @@ impl Library {
         let plan = self.plan;
         let (sender, receiver) = mpsc::channel();
         // SAFETY: the closure queues no work. It runs there to have the device current.
-        unsafe {
+        between_captures(PLANNING, || unsafe {
             stream.outside_capture().enqueue(&[], move |_| {
                 sender.send(plan(&geometry, &job)?).map_err(|_| lost())
             })
-        }?;
+        })?;
         let native = Tracked::new(&stream.device(), receiver.try_recv().map_err(|_| lost())?);
         Ok(Prepared { job, native })
     }

@@ -100,15 +100,19 @@ fn threads_plan_and_transform_side_by_side() {
     });
 }
 
-/// rocFFT's planning makes a call that HIP refuses during any capture, and that breaks the capture.
+/// Planning makes a call that the driver refuses during any capture, and that breaks the capture.
 #[test]
 fn a_plan_is_made_while_another_thread_builds_a_graph() {
     let transform = |value: f32| {
-        let stream = stream();
-        let mut plan = Fft::new(&device(), &Transform::new(&[12])).unwrap();
-        let mut data = stream.filled(12, Complex::from(value)).unwrap();
+        // cuFFT does so only for some lengths, such as a large prime.
+        let (stream, n) = (stream(), sized(10_007, 12));
+        let mut plan = Fft::new(&device(), &Transform::new(&[n])).unwrap();
+        let mut data = stream.filled(n, Complex::from(value)).unwrap();
         plan.forward_in_place(&stream, &mut data).unwrap();
-        assert_close(&[stream.download(&data).unwrap()[0].re], &[12.0 * value]);
+        assert_close(
+            &[stream.download(&data).unwrap()[0].re / n as f32],
+            &[value],
+        );
     };
     // Its kernel is compiled now, so that the second plan takes less time than the capture.
     transform(1.0);
