@@ -16,7 +16,7 @@ use crate::{Error, ErrorKind, Priority, Result};
 /// Both vendors' status for a capture that a forbidden call has broken.
 const INVALIDATED: i64 = 901;
 
-/// Foreign code on another thread can break a capture. Each one that fails leaks its lanes' streams.
+/// How often a script is captured if other threads keep breaking that. Each break leaks streams.
 const ATTEMPTS: usize = 4;
 
 /// A native stream that only ever captures, with its library handles. A graph keeps its lanes,
