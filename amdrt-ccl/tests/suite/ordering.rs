@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use amdrt::interop::Context;
 use amdrt::{Backend, Device, Graph};
 use amdrt_ccl::{Communicator, Op};
+use amdrt_testkit::visit;
 
 use crate::common::{join, on_ranks, on_threads, stall};
 
@@ -108,8 +109,7 @@ fn a_second_group_finishes_its_work_after_it_is_dropped() {
             })
         {
             let graph = Graph::capture(stream, |stream| {
-                // SAFETY: the closure queues no work.
-                unsafe { stream.enqueue(&[data.view().access()], linger) }?;
+                visit(stream, linger)?;
                 stream.copy(&data, &mut copy)
             })
             .unwrap();

@@ -3,10 +3,9 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use amdrt::interop::Context;
 use amdrt::{Graph, Pool};
 use amdrt_fft::{Complex, Fft, RealFft, Transform};
-use amdrt_testkit::{device, sized, stream};
+use amdrt_testkit::{device, sized, stream, visit};
 
 fn samples(seed: u64, len: usize) -> Vec<f32> {
     let mut rng = fastrand::Rng::with_seed(seed);
@@ -125,13 +124,11 @@ fn a_plan_is_made_while_another_thread_builds_a_graph() {
     let stream = stream();
     let mut data = stream.zeros::<u32>(2).unwrap();
     let graph = Graph::capture(&stream, |stream| {
-        let linger = move |_: &mut Context<'_>| {
+        visit(stream, move |_| {
             let _ = open.send(());
             std::thread::sleep(Duration::from_millis(200));
             Ok(())
-        };
-        // SAFETY: the closure queues no work.
-        unsafe { stream.enqueue(&[data.view().access()], linger) }?;
+        })?;
         stream.fill(&mut data, 7)
     });
     stream.replay(&graph.unwrap()).unwrap();

@@ -198,7 +198,6 @@ fn several_processes_fill_one_cache_at_once() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_changed_compiler_is_a_miss_and_a_hit_does_not_start_it() {
-    use std::os::unix::fs::PermissionsExt;
     if let Ok(role) = std::env::var("AMDRT_TEST_ROLE") {
         let binary = with_value(1)
             .compile(&"cpu:wave32".parse().unwrap())
@@ -206,16 +205,12 @@ fn a_changed_compiler_is_a_miss_and_a_hit_does_not_start_it() {
         return assert_eq!(binary.was_cached(), role == "hit");
     }
     let parent = tempfile::tempdir().unwrap();
-    let [cache, draft, compiler, started] =
-        ["cache", "draft", "compiler", "compiler.started"].map(|name| parent.path().join(name));
+    let [cache, compiler, started] =
+        ["cache", "compiler", "compiler.started"].map(|name| parent.path().join(name));
     let real = std::env::var("CXX").unwrap_or("c++".to_owned());
     for release in ["1", "2.0"] {
-        let script = format!("#!/bin/sh\n# {release}\n: >\"$0.started\"\nexec {real} \"$@\"\n");
-        fs::write(&draft, script).unwrap();
-        // Another test's fork could keep a file that this process wrote open, and so unfit to run.
-        let copied = Command::new("cp").args([&draft, &compiler]).status();
-        assert!(copied.unwrap().success());
-        fs::set_permissions(&compiler, fs::Permissions::from_mode(0o700)).unwrap();
+        let body = format!("# {release}\n: >\"$0.started\"\nexec {real} \"$@\"");
+        crate::support::write_script(&compiler, &body);
         assert!(passed(spawn("miss", &cache, &[("CXX", &compiler)])));
         fs::remove_file(&started).unwrap();
         assert!(passed(spawn("hit", &cache, &[("CXX", &compiler)])));

@@ -11,7 +11,7 @@ use amdrt_hip_sys::hip;
 
 use crate::common::kernels::add;
 use crate::common::{alone, assert_fails};
-use crate::support::{device, patience, stream};
+use crate::support::{device, patience, stream, visit};
 
 /// Waits for the whole device through the vendor's API, and returns whether that was allowed.
 fn foreign_synchronize() -> bool {
@@ -35,13 +35,10 @@ fn capture_around(
 ) -> Result<Graph> {
     Graph::capture(stream, |stream| {
         add(stream, data.view_mut(), 1)?;
-        // SAFETY: the closure queues no work.
-        unsafe {
-            stream.enqueue(&[data.view().access()], move |context| {
-                context.is_capturing().then(&midway);
-                Ok(())
-            })?;
-        }
+        visit(stream, move |context| {
+            context.is_capturing().then(&midway);
+            Ok(())
+        })?;
         add(stream, data.view_mut(), 10)
     })
 }

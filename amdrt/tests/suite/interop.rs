@@ -13,7 +13,7 @@ use crate::common::kernels::{add, load, set};
 use crate::common::stall::{Stall, delay, warm_streams};
 use crate::common::{Drops, Token, alone, kind, other_device, pooled_stream};
 use crate::graph::{capture, in_both_modes};
-use crate::support::{device, stream};
+use crate::support::{device, stream, visit};
 
 /// Copies words with the back end's own API, as a library would.
 ///
@@ -61,15 +61,6 @@ fn swap_halves(stream: &Stream, mut data: ViewMut<'_, u32>) -> Result<()> {
             native_copy(context, scratch, back, len)
         })
     }
-}
-
-/// Runs a closure that queues no work on memory.
-fn visit(
-    stream: &Stream,
-    look: impl Fn(&mut Context<'_>) -> Result<()> + Send + Sync + 'static,
-) -> Result<()> {
-    // SAFETY: the closures of this file that come here touch no device memory.
-    unsafe { stream.enqueue(&[], look) }
 }
 
 #[test]

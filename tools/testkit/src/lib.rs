@@ -7,7 +7,8 @@ use std::net::{TcpListener, UdpSocket};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use amdrt::{Device, Stream};
+use amdrt::interop::Context;
+use amdrt::{Device, Result, Stream};
 
 const ISOLATED_VARIABLE: &str = "AMDRT_TEST_ISOLATED";
 
@@ -19,6 +20,15 @@ pub fn device() -> Device {
 /// A new stream on [`device`].
 pub fn stream() -> Stream {
     device().stream().expect("a stream")
+}
+
+/// Runs a closure that queues no work on memory. In a capture it runs as the graph is built.
+pub fn visit(
+    stream: &Stream,
+    look: impl Fn(&mut Context<'_>) -> Result<()> + Send + Sync + 'static,
+) -> Result<()> {
+    // SAFETY: a closure reaches device memory only through unsafe code of its own.
+    unsafe { stream.enqueue(&[], look) }
 }
 
 /// Whether the device is the simulated chip of `tools/sim`.
@@ -49,6 +59,19 @@ pub fn reserved_port() -> u16 {
     // A process does not begin with the ports that the one before it has just used.
     let first: u16 = 11000 + (std::process::id() % 200) as u16 * 40;
     (first..20000).find(claim).expect("a free port")
+}
+
+/// Writes a shell script that can be run at once.
+#[cfg(unix)]
+pub fn write_script(path: &std::path::Path, body: &str) {
+    use std::os::unix::fs::PermissionsExt;
+    let draft: tempfile::NamedTempFile = tempfile::NamedTempFile::new().expect("a temporary file");
+    std::fs::write(&draft, format!("#!/bin/sh\n{body}\n")).expect("a writable file");
+    // A file that this process has open for writing cannot be run, and a fork by another test
+    // keeps it open. So another process writes it.
+    let copied = Command::new("cp").args([draft.path(), path]).status();
+    assert!(copied.expect("cp starts").success());
+    std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).expect("a file of ours");
 }
 
 /// Runs `body` as the calling test, in a process of its own with these variables set.

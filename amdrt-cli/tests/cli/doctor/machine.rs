@@ -1,7 +1,6 @@
 //! A machine in a temporary folder, with vendor libraries and programs that the tests write.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -40,21 +39,9 @@ impl Machine {
     }
 
     pub fn script(self, relative: &str, body: &str) -> Self {
-        let machine = self.file("script", &format!("#!/bin/sh\n{body}\n"));
-        let machine = machine.file(relative, "");
-        // A file that this process has open for writing cannot be run, and a fork by another
-        // test keeps it open. So another process writes it.
-        let (from, to) = (machine.path("script"), machine.path(relative));
-        fs::remove_file(&to).unwrap();
-        assert!(
-            Command::new("cp")
-                .args([&from, &to])
-                .status()
-                .unwrap()
-                .success()
-        );
-        fs::set_permissions(to, fs::Permissions::from_mode(0o755)).unwrap();
-        machine
+        fs::create_dir_all(self.path(relative).parent().unwrap()).unwrap();
+        amdrt_testkit::write_script(&self.path(relative), body);
+        self
     }
 
     /// Compiles C, in which `ON_LOAD { … }` runs when the library is opened.
